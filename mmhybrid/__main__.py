@@ -1,0 +1,3 @@
+from mmhybrid.cli import main
+
+main()

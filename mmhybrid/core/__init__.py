@@ -1,0 +1,1 @@
+"""What needs neither torch nor a host library, so that exports run and data is checked without."""

@@ -1,0 +1,33 @@
+"""Darknet's convolution, pooling and upsampling."""
+
+from typing import Any
+
+import torch.nn.functional as F
+from mmcv.cnn import ConvModule
+from torch import Tensor, nn
+
+
+def darknet_conv(
+    in_channels: int, out_channels: int, kernel_size: int, norm_cfg: dict[str, Any] | None = None
+) -> ConvModule:
+    """A bias-free convolution, BN and a leaky ReLU of slope 0.1."""
+    return ConvModule(
+        in_channels,
+        out_channels,
+        kernel_size,
+        padding=kernel_size // 2,
+        norm_cfg=norm_cfg or dict(type='BN'),
+        act_cfg=dict(type='LeakyReLU', negative_slope=0.1),
+    )
+
+
+class SameSizeMaxPool(nn.Module):
+    """A 2x2 pool of stride 1, padded right and bottom with the lowest float and not with zero."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.max_pool2d(x, 2, stride=1, padding=1)[:, :, 1:, 1:]
+
+
+def crop_to(x: Tensor, other: Tensor) -> Tensor:
+    """Trim an upsampled map to ``other``: twice the half of an odd side is one too many."""
+    return x if x.shape[2:] == other.shape[2:] else x[:, :, : other.shape[2], : other.shape[3]]

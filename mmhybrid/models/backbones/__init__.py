@@ -1,0 +1,3 @@
+from .darknet_tiny import DarknetTiny
+
+__all__ = ['DarknetTiny']

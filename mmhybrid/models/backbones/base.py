@@ -1,0 +1,94 @@
+"""What every backbone shares: outputs, freezing, and loading a classifier's weights."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mmengine.logging import print_log
+from mmengine.model import BaseModule
+from mmengine.runner import CheckpointLoader
+from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+
+from mmhybrid.core.errors import InputError
+
+
+def load_backbone(backbone: nn.Module, checkpoint: str, prefix: str | None = None) -> None:
+    """Load the backbone's tensors from a classifier's, a detector's or its own checkpoint."""
+    content = CheckpointLoader.load_checkpoint(checkpoint, map_location='cpu')
+    prefix = f'{(prefix or "backbone").rstrip(".")}.'
+    offered = {k.removeprefix(prefix): v for k, v in content.get('state_dict', content).items()}
+    own = backbone.state_dict()
+    fitting = {k: offered[k] for k in own if k in offered and offered[k].shape == own[k].shape}
+    name = type(backbone).__name__
+    if not any(tensor.ndim for tensor in fitting.values()):
+        raise InputError(f'none of the {len(offered)} tensors in {checkpoint} fits {name}')
+    backbone.load_state_dict(fitting, strict=False)
+    print_log(f'{name}: loaded {len(fitting)} of {len(own)} tensors from {checkpoint}', 'current')
+
+
+class StagedBackbone(BaseModule):
+    """A stem and a list of stages, which returns a tuple of NCHW maps.
+
+    Args:
+        stem, stages: The modules, in order.
+        channels, strides: Those of each stage's output.
+        out_indices: The stages to return; all by default. Later stages are dropped, so that every
+            parameter gets a gradient. ``out_channels`` and ``out_strides`` describe the outputs.
+        frozen_stages: -1 freezes nothing, 0 the stem, and n the stem and the first n stages.
+        norm_eval: Keep BN's statistics fixed in training.
+        init_cfg: ``dict(type='Pretrained', checkpoint=...)`` needs no prefix.
+    """
+
+    def __init__(
+        self,
+        stem: nn.Module,
+        stages: Sequence[nn.Module],
+        channels: Sequence[int],
+        strides: Sequence[int],
+        *,
+        out_indices: Sequence[int] | None = None,
+        frozen_stages: int = -1,
+        norm_eval: bool = False,
+        init_cfg: Any = None,
+    ) -> None:
+        super().__init__(init_cfg)
+        count = len(stages)
+        indices = range(count) if out_indices is None else out_indices
+        if not indices or not all(-count <= index < count for index in indices):
+            raise InputError(f'out_indices must be among 0 to {count - 1}; got {out_indices}')
+        if not -1 <= frozen_stages <= count:
+            raise InputError(f'frozen_stages must be from -1 to {count}; got {frozen_stages}')
+        self.out_indices = tuple(sorted({index % count for index in indices}))
+        self.out_channels = tuple(channels[index] for index in self.out_indices)
+        self.out_strides = tuple(strides[index] for index in self.out_indices)
+        self.frozen_stages = frozen_stages
+        self.norm_eval = norm_eval
+        self.stem = stem
+        self.stages = nn.ModuleList(stages[: self.out_indices[-1] + 1])
+        self.train()
+
+    def init_weights(self) -> None:
+        if isinstance(self.init_cfg, dict) and self.init_cfg.get('type') == 'Pretrained':
+            load_backbone(self, self.init_cfg['checkpoint'], self.init_cfg.get('prefix'))
+            self._is_init = True
+        else:
+            super().init_weights()
+
+    def train(self, mode: bool = True) -> 'StagedBackbone':
+        super().train(mode)
+        for part in [self.stem, *self.stages][: self.frozen_stages + 1]:
+            part.eval().requires_grad_(False)
+        if self.norm_eval:
+            for module in self.modules():
+                if isinstance(module, _BatchNorm):
+                    module.eval()
+        return self
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        x = self.stem(x)
+        outputs = []
+        for index, stage in enumerate(self.stages):
+            x = stage(x)
+            if index in self.out_indices:
+                outputs.append(x)
+        return tuple(outputs)

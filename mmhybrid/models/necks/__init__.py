@@ -1,0 +1,3 @@
+from .tiny import YOLOv3TinyNeck
+
+__all__ = ['YOLOv3TinyNeck']

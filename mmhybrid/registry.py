@@ -1,0 +1,25 @@
+"""Our registries. Their parent is MMEngine's root, so ``mmhybrid.X`` resolves from either host.
+
+MMEngine swallows an ImportError raised here: import nothing that can be missing.
+"""
+
+from mmengine import registry as root
+
+from mmhybrid import compat
+
+compat.install()
+
+
+def _child(parent: root.Registry, location: str) -> root.Registry:
+    return root.Registry(parent.name, parent=parent, scope='mmhybrid', locations=[location])
+
+
+MODELS = _child(root.MODELS, 'mmhybrid.models')
+DATASETS = _child(root.DATASETS, 'mmhybrid.data.datasets')
+FUNCTIONS = _child(root.FUNCTIONS, 'mmhybrid.data.batches')
+METRICS = _child(root.METRICS, 'mmhybrid.evaluation.metric')
+HOOKS = _child(root.HOOKS, 'mmhybrid.engine.hooks')
+RUNNERS = _child(root.RUNNERS, 'mmhybrid.engine.runner')
+OPTIM_WRAPPERS = _child(root.OPTIM_WRAPPERS, 'mmhybrid.engine.optimizer')
+OPTIM_WRAPPER_CONSTRUCTORS = _child(root.OPTIM_WRAPPER_CONSTRUCTORS, 'mmhybrid.engine.optimizer')
+PARAM_SCHEDULERS = _child(root.PARAM_SCHEDULERS, 'mmhybrid.engine.schedule')
