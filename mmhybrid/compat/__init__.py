@@ -16,6 +16,7 @@ def install() -> None:
     patch_on_import(
         {
             'mmengine.utils.package_utils': package_lookup.patch,
+            'mmengine.fileio.file_client': noise.patch_file_client,
             'mmengine.config.config': config_bases.patch,
             'mmengine.runner.checkpoint': safe_pickle.patch,
             'mmengine.runner.runner': runner_type.patch,

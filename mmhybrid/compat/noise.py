@@ -1,6 +1,7 @@
 """mmengine 0.10.7 and mmdet 3.3.0 trip warnings in current torch that no user can act on."""
 
 import warnings
+from types import ModuleType
 
 _MESSAGES = (
     r'`torch\.jit\.(script|interface)` is deprecated',
@@ -8,6 +9,11 @@ _MESSAGES = (
     r'`torch\.cuda\.amp\.\w+\(args\.\.\.\)` is deprecated',
     r'torch\.meshgrid: in an upcoming release',
 )
+
+
+def patch_file_client(module: ModuleType) -> None:
+    """MMEngine's own checkpoint hook uses FileClient, whose only log lines deprecate itself."""
+    vars(module)['print_log'] = lambda *args, **kwargs: None
 
 
 def silence() -> None:

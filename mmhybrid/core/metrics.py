@@ -24,10 +24,14 @@ DARKNET_PROTOCOL = (
     'darknet: IoU > 0.5, a hit on a difficult object is false, AP by area; '
     'precision, recall, F1 and average IoU pool all classes over score 0.5'
 )
+# As floats, 0.3, 0.6 and 0.7 come out a hair high. MMDetection's eval_map has the same points, and
+# we keep them so that scores compare. It shows only on small sets.
+_RECALL_POINTS = np.arange(11) * 0.1
 _PAIRS_AT_ONCE = 2**20
 
 
-class Truth(NamedTuple):
+@dataclass(frozen=True)
+class Truth:
     """One image's objects: boxes (N, 4), labels (N,) and difficult flags (N,)."""
 
     boxes: np.ndarray
@@ -150,10 +154,10 @@ def score_detections(
     ap, curves = {}, {}
     for label in np.flatnonzero(objects):
         count, precision = _envelope(true[counted & (found.labels == label)])
-        # Whole numbers, so that a recall of exactly 0.3 reaches the point 0.3.
-        points = np.searchsorted(count * 10, np.arange(11) * objects[label])
+        recall = count / objects[label]
+        points = np.searchsorted(recall, _RECALL_POINTS)
         ap[classes[label]] = float(np.append(precision, 0)[points].mean())
-        curves[classes[label]] = count / objects[label], precision
+        curves[classes[label]] = recall, precision
     counts = {classes[label]: int(objects[label]) for label in np.flatnonzero(objects)}
     darknet = _darknet_scores(found, scores, truth.take(~difficult))
     return DetectionScores(len(truths), ap, counts, curves, darknet)

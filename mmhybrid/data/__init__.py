@@ -1,0 +1,1 @@
+"""Data sets, the image store, batch augmentation, checks and downloads."""

@@ -1,0 +1,1 @@
+"""The runner, optimiser, schedule, hooks and model files."""

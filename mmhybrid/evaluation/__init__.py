@@ -1,0 +1,1 @@
+"""The registered metric, and the pictures of results."""

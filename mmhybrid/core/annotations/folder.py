@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..progress import progress
 from . import coco, voc, yolo
+from .classes import class_counts, found_classes
 from .found import Found
 from .records import Item, Problem, Record, error, note, read_record, summarise
 from .splits import Splits, resolve_role, split_name
@@ -89,6 +90,11 @@ class DataFolder:
                 records.append(record)
         return records, problems + self._systematic(records, problems)
 
+    def classes(self) -> tuple[str, ...]:
+        """The classes of all splits together."""
+        records = [record for name in self.splits for record in self.read(name)[0]]
+        return found_classes(class_counts(dict.fromkeys(records)), self.declared_classes)
+
     def _systematic(self, records: list[Record], problems: list[Problem]) -> list[Problem]:
         """A fault in many boxes means that the others are wrong too, only less visibly."""
         inverted = Counter(problem.kind for problem in problems)['inverted']
@@ -107,6 +113,8 @@ def _choose_set(root: Path, subset: str | None) -> Path:
     sets = sorted(path.parent for path in root.glob('*/ImageSets'))
     if subset is not None and root / subset in sets:
         return root / subset
+    if subset is not None:
+        raise InputError(f'{root} has no data set {subset}')
     if len(sets) < 2:
         return root
     if subset is None and root / 'VOC2007' in sets:

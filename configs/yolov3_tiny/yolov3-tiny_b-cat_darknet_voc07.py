@@ -1,0 +1,3 @@
+_base_ = '../_base_/detection/yolov3-tiny_darknet.py'
+
+model = dict(neck=dict(fusion='b-cat'))
