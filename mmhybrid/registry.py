@@ -10,12 +10,12 @@ from mmhybrid import compat
 compat.install()
 
 
-def _child(parent: root.Registry, location: str) -> root.Registry:
-    return root.Registry(parent.name, parent=parent, scope='mmhybrid', locations=[location])
+def _child(parent: root.Registry, *locations: str) -> root.Registry:
+    return root.Registry(parent.name, parent=parent, scope='mmhybrid', locations=list(locations))
 
 
 MODELS = _child(root.MODELS, 'mmhybrid.models')
-DATASETS = _child(root.DATASETS, 'mmhybrid.data.datasets')
+DATASETS = _child(root.DATASETS, 'mmhybrid.data.datasets', 'mmhybrid.data.classification')
 FUNCTIONS = _child(root.FUNCTIONS, 'mmhybrid.data.batches')
 METRICS = _child(root.METRICS, 'mmhybrid.evaluation.metric')
 HOOKS = _child(root.HOOKS, 'mmhybrid.engine.hooks')

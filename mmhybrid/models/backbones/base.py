@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from mmengine.logging import print_log
 from mmengine.model import BaseModule
 from mmengine.runner import CheckpointLoader
@@ -26,7 +27,50 @@ def load_backbone(backbone: nn.Module, checkpoint: str, prefix: str | None = Non
     print_log(f'{name}: loaded {len(fitting)} of {len(own)} tensors from {checkpoint}', 'current')
 
 
-class StagedBackbone(BaseModule):
+class Backbone(BaseModule):
+    """States its outputs' shapes, keeps BN fixed on request, and loads a classifier's weights."""
+
+    out_channels: tuple[int, ...]
+    out_strides: tuple[int, ...]
+    # Depthwise and narrow convolutions are faster on a CPU in this layout.
+    prefers_channels_last = False
+
+    def __init__(self, *, norm_eval: bool = False, init_cfg: Any = None) -> None:
+        super().__init__(init_cfg)
+        self.norm_eval = norm_eval
+
+    def init_layers(self) -> None:
+        """The start without a checkpoint."""
+        super().init_weights()
+
+    def init_weights(self) -> None:
+        if isinstance(self.init_cfg, dict) and self.init_cfg.get('type') == 'Pretrained':
+            load_backbone(self, self.init_cfg['checkpoint'], self.init_cfg.get('prefix'))
+            self._is_init = True
+        else:
+            self.init_layers()
+
+    def train(self, mode: bool = True) -> 'Backbone':
+        super().train(mode)
+        if self.norm_eval:
+            for module in self.modules():
+                if isinstance(module, _BatchNorm):
+                    module.eval()
+        return self
+
+    def maps(self, x: Tensor) -> tuple[Tensor, ...]:
+        raise NotImplementedError
+
+    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+        wanted = self.prefers_channels_last and x.is_cpu and not torch.jit.is_tracing()
+        if not wanted or not x.is_contiguous():
+            return self.maps(x)
+        # The caller gets back the layout that it gave: stock heads may call ``view``.
+        maps = self.maps(x.contiguous(memory_format=torch.channels_last))
+        return tuple(x.contiguous() for x in maps)
+
+
+class StagedBackbone(Backbone):
     """A stem and a list of stages, which returns a tuple of NCHW maps.
 
     Args:
@@ -51,7 +95,7 @@ class StagedBackbone(BaseModule):
         norm_eval: bool = False,
         init_cfg: Any = None,
     ) -> None:
-        super().__init__(init_cfg)
+        super().__init__(norm_eval=norm_eval, init_cfg=init_cfg)
         count = len(stages)
         indices = range(count) if out_indices is None else out_indices
         if not indices or not all(-count <= index < count for index in indices):
@@ -62,29 +106,17 @@ class StagedBackbone(BaseModule):
         self.out_channels = tuple(channels[index] for index in self.out_indices)
         self.out_strides = tuple(strides[index] for index in self.out_indices)
         self.frozen_stages = frozen_stages
-        self.norm_eval = norm_eval
         self.stem = stem
         self.stages = nn.ModuleList(stages[: self.out_indices[-1] + 1])
         self.train()
-
-    def init_weights(self) -> None:
-        if isinstance(self.init_cfg, dict) and self.init_cfg.get('type') == 'Pretrained':
-            load_backbone(self, self.init_cfg['checkpoint'], self.init_cfg.get('prefix'))
-            self._is_init = True
-        else:
-            super().init_weights()
 
     def train(self, mode: bool = True) -> 'StagedBackbone':
         super().train(mode)
         for part in [self.stem, *self.stages][: self.frozen_stages + 1]:
             part.eval().requires_grad_(False)
-        if self.norm_eval:
-            for module in self.modules():
-                if isinstance(module, _BatchNorm):
-                    module.eval()
         return self
 
-    def forward(self, x: Tensor) -> tuple[Tensor, ...]:
+    def maps(self, x: Tensor) -> tuple[Tensor, ...]:
         x = self.stem(x)
         outputs = []
         for index, stage in enumerate(self.stages):
