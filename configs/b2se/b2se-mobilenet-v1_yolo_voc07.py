@@ -1,0 +1,9 @@
+_base_ = '../yolov3_tiny/yolov3-tiny_b-cat_voc07.py'
+
+model = dict(
+    backbone=dict(
+        type='mmhybrid.Embedded',
+        host=dict(type='mmhybrid.MobileNetV1'),
+        block=dict(type='mmhybrid.B2SE'),
+    )
+)

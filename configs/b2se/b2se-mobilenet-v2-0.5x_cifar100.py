@@ -1,0 +1,4 @@
+# The blocks take the expanded maps, so a subspace for each branch would add 30 to 40 %.
+_base_ = 'mobilenet-v2-0.5x_b2se-recipe_cifar100.py'
+
+model = dict(backbone=dict(block=dict(type='mmhybrid.B2SE', share_subspace=True)))

@@ -1,0 +1,3 @@
+_base_ = 'resnet50_b2se-recipe_in1k.py'
+
+model = dict(backbone=dict(block=dict(type='mmhybrid.B2SE')))

@@ -1,0 +1,3 @@
+_base_ = 'vgg19_b2se-recipe_cifar100.py'
+
+model = dict(backbone=dict(block=dict(type='mmhybrid.B2SE')))

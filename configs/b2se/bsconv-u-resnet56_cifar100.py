@@ -1,0 +1,3 @@
+_base_ = 'resnet56_b2se-recipe_cifar100.py'
+
+model = dict(backbone=dict(block=dict(type='mmhybrid.BSConvU')))

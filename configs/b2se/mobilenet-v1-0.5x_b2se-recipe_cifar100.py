@@ -1,0 +1,10 @@
+_base_ = '_cifar100.py'
+
+model = dict(
+    backbone=dict(
+        type='mmhybrid.Embedded',
+        host=dict(type='mmhybrid.MobileNetV1', widen_factor=0.5),
+        small_input=True,
+    ),
+    head=dict(in_channels=512),
+)

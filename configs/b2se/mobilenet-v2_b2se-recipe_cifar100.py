@@ -1,0 +1,8 @@
+_base_ = '_cifar100.py'
+
+model = dict(
+    backbone=dict(
+        type='mmhybrid.Embedded', host=dict(type='mmpretrain.MobileNetV2'), small_input=True
+    ),
+    head=dict(in_channels=1280),
+)

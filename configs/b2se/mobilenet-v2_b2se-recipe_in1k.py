@@ -1,0 +1,6 @@
+_base_ = '_in1k.py'
+
+model = dict(
+    backbone=dict(type='mmhybrid.Embedded', host=dict(type='mmpretrain.MobileNetV2')),
+    head=dict(in_channels=1280),
+)

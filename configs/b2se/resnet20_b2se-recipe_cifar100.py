@@ -1,0 +1,6 @@
+_base_ = '_cifar100.py'
+
+model = dict(
+    backbone=dict(type='mmhybrid.Embedded', host=dict(type='mmhybrid.CIFARResNet', depth=20)),
+    head=dict(in_channels=64),
+)

@@ -1,0 +1,3 @@
+_base_ = 'cirnet-small_mini-imagenet.py'
+
+model = dict(backbone=dict(arch='large'))

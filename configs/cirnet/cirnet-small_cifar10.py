@@ -1,0 +1,6 @@
+_base_ = '_cifar10.py'
+
+model = dict(
+    backbone=dict(type='mmhybrid.CIRNet', arch='small', small_input=True, final_channels=512),
+    head=dict(in_channels=512),
+)

@@ -1,0 +1,3 @@
+_base_ = '../yolov3_tiny/yolov3-tiny_b-cat_voc07.py'
+
+model = dict(backbone=dict(type='mmhybrid.CIRNet', arch='small'))

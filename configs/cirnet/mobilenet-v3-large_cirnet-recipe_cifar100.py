@@ -1,0 +1,10 @@
+_base_ = '_cifar100.py'
+
+model = dict(
+    backbone=dict(
+        type='mmhybrid.Embedded',
+        host=dict(type='mmpretrain.MobileNetV3', arch='large'),
+        small_input=True,
+    ),
+    head=dict(in_channels=960),
+)

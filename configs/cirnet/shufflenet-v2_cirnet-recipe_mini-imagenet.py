@@ -1,0 +1,3 @@
+_base_ = '_mini-imagenet.py'
+
+model = dict(backbone=dict(type='mmpretrain.ShuffleNetV2'), head=dict(in_channels=1024))

@@ -1,0 +1,3 @@
+_base_ = 'vgg16_cirnet-recipe_cifar10.py'
+
+model = dict(backbone=dict(block=dict(type='mmhybrid.CIRBlock')))

@@ -1,0 +1,4 @@
+# Ablation: the CNN feeds the first stage only.
+_base_ = 'fct_flowers102.py'
+
+model = dict(backbone=dict(fused_stages=1))

@@ -1,0 +1,3 @@
+_base_ = '_caltech101.py'
+
+model = dict(backbone=dict(type='mmpretrain.ResNet', depth=50), head=dict(in_channels=2048))

@@ -1,0 +1,7 @@
+_base_ = '_caltech101.py'
+
+model = dict(
+    backbone=dict(type='mmpretrain.VisionTransformer', arch='base', img_size=384),
+    head=dict(in_channels=768),
+    neck=None,
+)

@@ -1,0 +1,3 @@
+_base_ = '_in1k.py'
+
+model = dict(backbone=dict(type='mmpretrain.DenseNet', arch='121'), head=dict(in_channels=1024))

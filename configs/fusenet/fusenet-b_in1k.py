@@ -1,0 +1,3 @@
+_base_ = 'fusenet-s_in1k.py'
+
+model = dict(backbone=dict(arch='b'))
