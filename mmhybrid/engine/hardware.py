@@ -5,6 +5,24 @@ import platform
 
 import torch
 
+from mmhybrid.core.errors import InputError
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The device that was asked for, or else a GPU if there is one."""
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    known = ['cpu', *(['cuda'] if gpus else []), *(f'cuda:{index}' for index in range(gpus))]
+    if name is not None and name not in known:
+        raise InputError(f'there is no device {name!r} here, only {", ".join(known)}')
+    return torch.device(name or ('cuda' if gpus else 'cpu'))
+
+
+def describe_device() -> str:
+    kind = choose_device().type
+    threads = torch.get_num_threads()
+    name = torch.cuda.get_device_name() if kind == 'cuda' else f'CPU, {threads} threads'
+    return f'{name}, trains in {"bf16" if has_fast_bf16(kind) else "fp32"}'
+
 
 def has_fast_bf16(device: str) -> bool:
     """Whether bf16 is native. Where it is emulated it is slower than fp32."""

@@ -86,7 +86,11 @@ def save_model(
     meta |= describe(cfg, classes)
     meta |= dict(cfg=cfg.pretty_text, dataset_meta=dict(classes=tuple(classes)))
     weights = {name: tensor.detach().cpu() for name, tensor in state_dict.items()}
-    torch.save(dict(meta=meta, state_dict=weights), buffer := io.BytesIO())
+    write_checkpoint(path, dict(meta=meta, state_dict=weights))
+
+
+def write_checkpoint(path: Path, checkpoint: Mapping[str, Any]) -> None:
+    torch.save(checkpoint, buffer := io.BytesIO())
     write_bytes(path, buffer.getbuffer())
 
 

@@ -21,6 +21,7 @@ from mmhybrid.core.files import staged
 from mmhybrid.registry import RUNNERS
 
 from . import model_file, plan, transfer
+from .console import keep_brief
 from .hardware import keep_freed_memory
 from .results import epoch_checkpoints
 from .schedule import WarmupDecayLR
@@ -64,6 +65,12 @@ class Runner(StockRunner):
             if self.distributed:
                 cpu_ddp.join_process_group()
         super().setup_env(env_cfg)
+
+    def build_logger(self, *args: Any, **kwargs: Any) -> Any:
+        logger = super().build_logger(*args, **kwargs)
+        if (self.cfg.get('default_hooks') or {}).get('console'):
+            keep_brief(logger)
+        return logger
 
     def wrap_model(self, model_wrapper_cfg: dict[str, Any] | None, model: nn.Module) -> nn.Module:
         if self.distributed and get_device() == 'cpu' and model_wrapper_cfg is None:

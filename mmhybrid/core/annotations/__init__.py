@@ -1,6 +1,6 @@
 """One reader for VOC XML, COCO JSON and YOLO text labels, in the usual folder layouts."""
 
-from .classes import class_counts, found_classes, label_indices
+from .classes import class_counts, found_classes, label_indices, missing_classes
 from .folder import DataFolder, open_folder, reading_once
 from .records import Problem, Record, refuse_errors, summarise
 
@@ -11,6 +11,7 @@ __all__ = [
     'class_counts',
     'found_classes',
     'label_indices',
+    'missing_classes',
     'open_folder',
     'reading_once',
     'refuse_errors',

@@ -24,6 +24,11 @@ def found_classes(counts: Counter[str], declared: Sequence[str] = ()) -> tuple[s
     return tuple(dict.fromkeys([*declared, *sorted(spellings.values())]))
 
 
+def missing_classes(found: Iterable[str], classes: Iterable[str]) -> list[str]:
+    known = set(map(_key, classes))
+    return [name for name in found if _key(name) not in known]
+
+
 def label_indices(
     counts: Counter[str], classes: Sequence[str]
 ) -> tuple[dict[str, int], list[Problem]]:

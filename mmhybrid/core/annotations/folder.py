@@ -1,12 +1,16 @@
 """A detection data set on disk: its format, its splits and its records."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
+from ..files import read_bytes
+from ..images import MAX_BYTES
 from ..progress import progress
 from . import coco, voc, yolo
 from .classes import class_counts, found_classes
@@ -33,6 +37,13 @@ def _find_labels(tree: Tree) -> Found:
         'Pascal VOC XML, COCO JSON or YOLO text.'
     )
     raise InputError('\n'.join([message, *summarise(problems)]))
+
+
+def _digest(image: Path) -> bytes | Path:
+    try:
+        return hashlib.sha256(read_bytes(image, MAX_BYTES)).digest()
+    except InputError:  # Reported where the image is read.
+        return image
 
 
 class DataFolder:
@@ -88,7 +99,30 @@ class DataFolder:
             problems += found
             if record:
                 records.append(record)
-        return records, problems + self._systematic(records, problems)
+        problems += self._systematic(records, problems)
+        if name in ('all', resolve_role('training', self.splits)):
+            problems += self._leaks
+        return records, problems
+
+    @cached_property
+    def _leaks(self) -> list[Problem]:
+        """Training images that the test split has too, under the same name or another."""
+        names = (resolve_role(role, self.splits) for role in ('training', 'testing'))
+        training, testing = (
+            [item.image for item in self.splits.get(name, ()) if item.image and item.image.is_file()]
+            for name in names
+        )
+        by_size = defaultdict(list)
+        for image in testing:
+            by_size[image.stat().st_size].append(image)
+        suspects = [image for image in training if image.stat().st_size in by_size]
+        sizes = {image.stat().st_size for image in suspects}
+        tested = {_digest(image): image for size in sizes for image in by_size[size]}
+        return [
+            note('in two splits', image, '', f'is in the test split too, as {twin}')
+            for image in suspects
+            if (twin := tested.get(_digest(image)))
+        ]
 
     def classes(self) -> tuple[str, ...]:
         """The classes of all splits together."""

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..images import SUFFIXES
 
 MAX_FILES = 5_000_000
+_SKIPPED = ('.', '__MACOSX', 'work_dirs')
 _MASK_FOLDER = re.compile('segmentation|mask')
 
 
@@ -34,7 +35,7 @@ def walk(root: Path) -> Iterator[Path]:
         if real in ancestors:
             folders.clear()
             continue
-        folders[:] = sorted(name for name in folders if not name.startswith(('.', '__MACOSX')))
+        folders[:] = sorted(name for name in folders if not name.startswith(_SKIPPED))
         above |= {os.path.join(folder, name): ancestors | {real} for name in folders}
         if (count := count + len(files)) > MAX_FILES:
             raise InputError(f'{root} holds over {MAX_FILES:,} files, which is the limit')

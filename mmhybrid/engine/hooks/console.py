@@ -8,6 +8,7 @@ from mmengine.dist import master_only
 from mmengine.hooks import Hook
 
 from mmhybrid.core.progress import progress
+from mmhybrid.evaluation.tables import score_table
 from mmhybrid.registry import HOOKS
 
 from ..results import headline
@@ -43,6 +44,10 @@ class ConsoleHook(Hook):
 
     def after_train(self, runner: Any) -> None:
         self._bar.close()
+        for metric in runner.val_loop.evaluator.metrics if runner.val_loop else ():
+            if scores := getattr(metric, 'scores', None):
+                split = getattr(runner.val_dataloader.dataset, 'split_name', 'validation')
+                self._say(f'{scores.images} images of the {split} split\n{score_table(scores)}')
 
     @master_only
     def _say(self, line: str) -> None:

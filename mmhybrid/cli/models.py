@@ -1,0 +1,90 @@
+"""The commands that use a trained model."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .app import BatchSize, Data, Device, Json, Model, Output, Size, Split, app, parse_size, say
+
+
+@app.command()
+def test(
+    model: Model,
+    data: Data,
+    json_file: Json = None,
+    split: Split = None,
+    device: Device = None,
+    batch_size: BatchSize = None,
+    size: Size = None,
+) -> None:
+    """Score a model on the test split, or else on val."""
+    from mmhybrid.apis import scoring
+    from mmhybrid.core.files import write_json
+
+    options: dict[str, Any] = dict(device=device, batch_size=batch_size, size=parse_size(size))
+    score = scoring.test(model, data, split, **options)
+    say(score.text)
+    if json_file:
+        write_json(json_file, score.details)
+
+
+def _say_entry(entry: dict[str, Any]) -> None:
+    if 'frame' in entry:
+        return
+    if 'classes' in entry:
+        found = '{class} {score:.2f}'.format(**entry['classes'][0])
+    else:
+        counts = Counter(detection['class'] for detection in entry['detections'])
+        found = ', '.join(f'{count} {name}' for name, count in counts.items()) or 'nothing'
+    say(f'{entry["image"]}: {found}')
+
+
+@app.command()
+def predict(
+    model: Model,
+    inputs: Annotated[list[Path], typer.Argument(help='Images, folders or videos.')],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar='DIR', help='For pictures. Without --json: work_dirs/predict.'),
+    ] = None,
+    json_file: Json = None,
+    score_thr: Annotated[float, typer.Option(min=0, max=1, help='The lowest score kept.')] = 0.25,
+    device: Device = None,
+    batch_size: BatchSize = None,
+    size: Size = None,
+) -> None:
+    """Run a model on images, folders or videos."""
+    from mmhybrid.apis.prediction import predict
+    from mmhybrid.deploy.predictor import load
+
+    out = out or (None if json_file else Path('work_dirs/predict'))
+    predictor = load(model, device, parse_size(size), batch_size)
+    outcome = predict(predictor, inputs, out, json_file, score_thr, _say_entry)
+    if outcome.done:
+        say(f'{outcome.done} results in {" and ".join(map(str, filter(None, (out, json_file))))}')
+    for failure in outcome.failures:
+        typer.echo(f'error: {failure}', err=True)
+    raise typer.Exit(1 if outcome.failures else 0)
+
+
+@app.command()
+def import_darknet(
+    weights: Path,
+    output: Output,
+    cfg: Annotated[Path | None, typer.Option(metavar='FILE', help="Darknet's cfg.")] = None,
+    names: Annotated[Path | None, typer.Option(metavar='FILE', help='One class a line.')] = None,
+) -> None:
+    """Turn a YOLOv3-Tiny's darknet weights into a checkpoint."""
+    from mmhybrid.apis.darknet import import_darknet
+
+    say(*import_darknet(weights, output, cfg, names), f'Wrote {output}')
+
+
+@app.command('list')
+def list_models(pattern: Annotated[str, typer.Argument(help='Part of a name.')] = '*') -> None:
+    """List the zoo's configs."""
+    from mmhybrid.core.zoo import list_models
+
+    say(*list_models(pattern))
