@@ -2,6 +2,9 @@
 _base_ = '_mini-imagenet.py'
 
 model = dict(
-    backbone=dict(type='mmpretrain.TIMMBackbone', model_name='ghostnet_100'),
-    head=dict(in_channels=1280),
+    _delete_=True,
+    type='TimmClassifier',
+    model_name='ghostnet_100',
+    num_classes=100,
+    data_preprocessor=_base_.model.data_preprocessor,
 )

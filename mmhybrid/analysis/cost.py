@@ -19,13 +19,15 @@ def count_parameters(module: nn.Module) -> int:
     return sum(parameter.numel() for parameter in module.parameters())
 
 
-class _VisibleAttention(TorchFunctionMode):
-    """Runs attention as its two matrix products: the counter misses some fused kernels."""
+class _ShapesOnly(TorchFunctionMode):
+    """Stands in for two calls, with results of the right shape."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is F.scaled_dot_product_attention:
+        if func is F.batch_norm:  # It is not counted, and is slow under the counter.
+            return args[0]
+        if func is F.scaled_dot_product_attention:  # The counter misses some fused kernels.
             query, key, value = args[:3]
-            return (query @ key.transpose(-2, -1)).softmax(-1) @ value
+            return (query @ key.transpose(-2, -1)) @ value
         return func(*args, **(kwargs or {}))
 
 
@@ -54,7 +56,7 @@ def count_macs(module: nn.Module, inputs: Tensor) -> int:
     ]
     counter = FlopCounterMode(display=False)
     try:
-        with _evaluating(module), counter, _VisibleAttention():
+        with _evaluating(module), counter, _ShapesOnly():
             module(inputs)
     finally:
         for hook in hooks:

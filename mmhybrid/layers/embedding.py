@@ -23,6 +23,7 @@ class _Call:
     name: str
     layer: nn.Module
     chained: bool  # Whether its input is the output of the call before.
+    keeps_shape: bool
 
 
 def probe(host: nn.Module) -> Any:
@@ -42,7 +43,9 @@ def _calls(host: nn.Module) -> list[_Call]:
 
     def record(layer: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> None:
         nonlocal previous
-        calls.append(_Call(names[layer], layer, bool(inputs) and inputs[0] is previous))
+        chained = bool(inputs) and inputs[0] is previous
+        keeps_shape = chained and getattr(output, 'shape', None) == getattr(previous, 'shape', ())
+        calls.append(_Call(names[layer], layer, chained, keeps_shape))
         previous = output
 
     handles = [layer.register_forward_hook(record) for layer in names]
@@ -71,6 +74,8 @@ def _with_pointwise(followers: list[_Call]) -> list[_Call]:
         if isinstance(call.layer, nn.Conv2d):
             plain = call.layer.kernel_size == call.layer.stride == (1, 1) and call.layer.groups == 1
             return followers[:count] if plain else []
+        if not call.keeps_shape:  # The pool of an SE, whose 1x1 is not the one.
+            break
     return []
 
 

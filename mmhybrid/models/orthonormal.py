@@ -24,7 +24,11 @@ def _add_loss(model: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any], o
         for layer in model.modules()
         if isinstance(layer, Subspace) and layer.loss_weight and layer.basis.weight.requires_grad
     ]
-    return {**output, 'loss_orthonormal': torch.stack(losses).sum()} if losses else output
+    if not losses:
+        return output
+    # A classifier calls its one loss "loss", which would hide the total in the log.
+    named = {'loss_cls' if name == 'loss' else name: loss for name, loss in output.items()}
+    return {**named, 'loss_orthonormal': torch.stack(losses).sum()}
 
 
 def _watch(parent: nn.Module, name: str, part: nn.Module | None) -> None:

@@ -62,12 +62,12 @@ class Backbone(BaseModule):
         raise NotImplementedError
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
-        wanted = self.prefers_channels_last and x.is_cpu and not torch.jit.is_tracing()
-        if not wanted or not x.is_contiguous():
+        if torch.jit.is_tracing() or not x.is_contiguous():
             return self.maps(x)
+        if self.prefers_channels_last and x.is_cpu:
+            x = x.contiguous(memory_format=torch.channels_last)
         # The caller gets back the layout that it gave: stock heads may call ``view``.
-        maps = self.maps(x.contiguous(memory_format=torch.channels_last))
-        return tuple(x.contiguous() for x in maps)
+        return tuple(output.contiguous() for output in self.maps(x))
 
 
 class StagedBackbone(Backbone):
