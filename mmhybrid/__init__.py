@@ -11,6 +11,7 @@ __version__ = '0.1.0'
 _API = {
     'InputError': 'mmhybrid.core.errors',
     'check_data': 'mmhybrid.apis.data',
+    'export': 'mmhybrid.apis.exporting',
     'import_darknet': 'mmhybrid.apis.darknet',
     'list_models': 'mmhybrid.core.zoo',
     'load': 'mmhybrid.deploy.predictor',

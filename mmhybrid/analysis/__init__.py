@@ -1,0 +1,1 @@
+"""Looking into models: their cost, their heat maps and their gates."""

@@ -1,33 +1,16 @@
-"""Reading a config, and pointing it at a user's data."""
+"""Pointing a config at a user's data."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from mmengine import Config, ConfigDict
 
-from mmhybrid import compat
 from mmhybrid.core import annotations
 from mmhybrid.core.errors import InputError
-from mmhybrid.core.zoo import find_config
 from mmhybrid.engine import settings
 
 DATASET = 'mmhybrid.DetectionDataset'
-
-
-def load_config(config: str | Path | Config) -> Config:
-    if isinstance(config, Config):
-        return deepcopy(config)
-    compat.install()
-    path = find_config(config)
-    try:
-        cfg = Config.fromfile(path)
-    except Exception as error:  # A config is a program, and can raise anything.
-        raise InputError(f'{config} cannot be read: {type(error).__name__}: {error}') from error
-    if 'model' not in cfg:
-        raise InputError(f'{config} defines no model')
-    return cfg
 
 
 def apply_options(cfg: Config, options: Mapping[str, Any] | None) -> None:

@@ -10,9 +10,9 @@ from mmhybrid.core.annotations.splits import seeded_order
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.images import read_image, write_image
 from mmhybrid.core.postprocess import Detections
-from mmhybrid.core.zoo import find_config
 from mmhybrid.data import download
 from mmhybrid.data.check import DataReport, check_folder
+from mmhybrid.engine import settings
 from mmhybrid.evaluation import drawing
 
 DEFAULT_CONFIG = 'yolov3-tiny_b-cat_voc07'
@@ -20,14 +20,8 @@ DEFAULT_CONFIG = 'yolov3-tiny_b-cat_voc07'
 
 def check_data(data: str | Path, config: str | Path = DEFAULT_CONFIG) -> DataReport:
     """Check every label and image. Box sizes and anchor coverage are those under ``config``."""
-    from mmengine import Config
-
-    cfg = Config.fromfile(find_config(config))
-    size = cfg.train_dataloader.dataset.get('size')
-    if size is None or 'anchors' not in cfg.model.get('bbox_head', {}):
-        raise InputError(f'{config} is not the config of one of our detectors')
-    size = (size, size) if isinstance(size, int) else tuple(size)
-    return check_folder(data, size, cfg.model.bbox_head.anchors)
+    cfg = settings.load_config(config)
+    return check_folder(data, settings.input_size(cfg), cfg.model.bbox_head.anchors)
 
 
 def draw_samples(report: DataReport, path: Path, count: int = 12) -> bool:

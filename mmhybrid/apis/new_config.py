@@ -13,7 +13,6 @@ from mmhybrid.core.zoo import config_paths, find_config
 from mmhybrid.data.check import box_sizes
 from mmhybrid.engine import settings
 
-from .configs import load_config
 
 _TEMPLATE = """\
 _base_ = 'mmhybrid::{base}'
@@ -58,7 +57,7 @@ def new_config(data: str | Path, output: Path, base: str = 'yolov3-tiny_b-cat_vo
         raise InputError(f'{output} exists; remove it or choose another name')
     if (path := find_config(base)) not in config_paths().values():
         raise InputError(f'{base} is not in the zoo')
-    cfg = load_config(path)
+    cfg = settings.load_config(path)
     size, head = settings.input_size(cfg), cfg.model.bbox_head
     folder = annotations.open_folder(data)
     annotations.refuse_errors(p for name in folder.splits for p in folder.read(name)[1])

@@ -30,12 +30,12 @@ class Outcome:
     failures: list[str] = field(default_factory=list)
 
 
-def _is_video(path: Path) -> bool:
+def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
-def _plan(inputs: Sequence[str | Path], out: Path | None) -> dict[Path, Path | None]:
-    """Each file to read, and where its picture goes: never over another's, or over an input."""
+def find_inputs(inputs: Sequence[str | Path], out: Path | None = None) -> dict[Path, Path]:
+    """Each file to read, with its name under the folder that it was found in."""
     names: dict[Path, Path] = {}
     for given in map(Path, inputs):
         if not given.is_dir():
@@ -45,17 +45,23 @@ def _plan(inputs: Sequence[str | Path], out: Path | None) -> dict[Path, Path | N
             raise InputError(f'--out is the input folder {given}; choose another')
         own_output = out.resolve() if out and given.resolve() in out.resolve().parents else None
         for path in walk(given):
-            wanted = path.suffix.lower() in images.SUFFIXES or _is_video(path)
+            wanted = path.suffix.lower() in images.SUFFIXES or is_video(path)
             if wanted and not (own_output and own_output in path.resolve().parents):
                 names[path] = path.relative_to(given)
     if not names:
         raise InputError(f'there are no images or videos in {", ".join(map(str, inputs))}')
+    return names
+
+
+def _plan(inputs: Sequence[str | Path], out: Path | None) -> dict[Path, Path | None]:
+    """Each file to read, and where its picture goes: never over another's, or over an input."""
+    names = find_inputs(inputs, out)
     if out is None:
         return dict.fromkeys(names)
     taken = {str(path.resolve()).lower() for path in names}
     plan: dict[Path, Path | None] = {}
     for path, name in names.items():
-        suffix = '.mp4' if _is_video(path) else '.png' if name.suffix.lower() == '.png' else '.jpg'
+        suffix = '.mp4' if is_video(path) else '.png' if name.suffix.lower() == '.png' else '.jpg'
         for number in count(1):
             stem = name.stem if number == 1 else f'{name.stem}-{number}'
             target = out / name.parent / f'{stem}{suffix}'
@@ -136,11 +142,11 @@ def predict(
 ) -> Outcome:
     """Draw results under ``out`` and list them in ``json_file``. A bad file stops no other."""
     plan, job, outcome = _plan(inputs, out), _Job(predictor, score_thr), Outcome()
-    stills = {path: target for path, target in plan.items() if not _is_video(path)}
+    stills = {path: target for path, target in plan.items() if not is_video(path)}
 
     def entries() -> Iterator[Entry]:
         yield from job.stills(stills)
-        for path in filter(_is_video, plan):
+        for path in filter(is_video, plan):
             yield from job.video(path, plan[path])
 
     with ExitStack() as stack:

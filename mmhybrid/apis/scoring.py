@@ -112,6 +112,7 @@ def test(
     device: str | None = None,
     size: Size = None,
     batch_size: int | None = None,
+    config: str | Path | None = None,
 ) -> Score:
     """Score a checkpoint or an export on ``split``: by default ``test``, else ``val``."""
-    return score(load(model, device, size, batch_size), data, split)
+    return score(load(model, device, size, batch_size, config), data, split)

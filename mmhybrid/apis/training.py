@@ -16,10 +16,9 @@ from mmhybrid.deploy import darknet
 from mmhybrid.deploy.predictor import Size, as_size
 from mmhybrid.engine import results, settings
 from mmhybrid.engine.hardware import choose_device
-from mmhybrid.engine.model_file import innermost
 from mmhybrid.engine.runner import Runner
 
-from .configs import apply_options, load_config, use_data
+from .configs import apply_options, use_data
 from .darknet import import_darknet
 
 
@@ -50,7 +49,7 @@ def train(
         cfg_options: Dotted keys to set in the config, last of all.
     """
     with reading_once(), ExitStack() as stack:
-        cfg = load_config(config)
+        cfg = settings.load_config(config)
         if not cfg.get('train_dataloader'):
             raise InputError(f'{config} has no train_dataloader')
         name = Path(cfg.filename or 'run').stem
@@ -64,7 +63,7 @@ def train(
         if size is not None:
             settings.set_size(cfg, as_size(size))  # type: ignore[arg-type]
         if split is not None:
-            innermost(cfg.train_dataloader.dataset).split = split
+            settings.innermost(cfg.train_dataloader.dataset).split = split
         if epochs is not None and 'max_epochs' not in cfg.train_cfg:
             raise InputError('this config counts steps, not epochs; set train_cfg.max_iters')
         given = {

@@ -7,10 +7,10 @@ import typer
 
 from mmhybrid.core.errors import InputError
 
-from . import data, models, training
+from . import analysis, data, models, training
 from .app import app
 
-__all__ = ['app', 'data', 'main', 'models', 'training']
+__all__ = ['analysis', 'app', 'data', 'main', 'models', 'training']
 
 
 def _spread(arguments: list[str]) -> list[str]:

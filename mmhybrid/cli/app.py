@@ -21,6 +21,10 @@ Data = Annotated[Path, typer.Option(metavar='DIR', help='A folder of labelled im
 MaybeData = Annotated[Path | None, typer.Option(metavar='DIR', help='A folder of labelled images.')]
 Json = Annotated[Path | None, typer.Option('--json', metavar='FILE', help='Write results as JSON.')]
 Output = Annotated[Path, typer.Option('--output', '-o', metavar='FILE', help='The file to write.')]
+Config = Annotated[
+    str | None, typer.Option(help="The config, only for a checkpoint from a host's own runner.")
+]
+Inputs = Annotated[list[Path], typer.Argument(metavar='INPUT...', help='Images or folders.')]
 Device = Annotated[str | None, typer.Option(help='cpu, cuda or cuda:N. Default: a GPU if any.')]
 BatchSize = Annotated[int | None, typer.Option(min=1, help='Default: fits the data and device.')]
 Split = Annotated[str | None, typer.Option(help='train, val, trainval, test or all.')]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .app import BatchSize, Data, Device, Json, Model, Output, Size, Split, app, parse_size, say
+from .app import BatchSize, Config, Data, Device, Json, MaybeData, Model, Output, Size, Split, app, parse_size, say
 
 
 @app.command()
@@ -18,13 +18,15 @@ def test(
     device: Device = None,
     batch_size: BatchSize = None,
     size: Size = None,
+    config: Config = None,
 ) -> None:
     """Score a model on the test split, or else on val."""
     from mmhybrid.apis import scoring
     from mmhybrid.core.files import write_json
 
-    options: dict[str, Any] = dict(device=device, batch_size=batch_size, size=parse_size(size))
-    score = scoring.test(model, data, split, **options)
+    score = scoring.test(
+        model, data, split, device=device, batch_size=batch_size, size=parse_size(size), config=config
+    )
     say(score.text)
     if json_file:
         write_json(json_file, score.details)
@@ -54,19 +56,58 @@ def predict(
     device: Device = None,
     batch_size: BatchSize = None,
     size: Size = None,
+    config: Config = None,
 ) -> None:
     """Run a model on images, folders or videos."""
     from mmhybrid.apis.prediction import predict
     from mmhybrid.deploy.predictor import load
 
     out = out or (None if json_file else Path('work_dirs/predict'))
-    predictor = load(model, device, parse_size(size), batch_size)
+    predictor = load(model, device, parse_size(size), batch_size, config)
     outcome = predict(predictor, inputs, out, json_file, score_thr, _say_entry)
     if outcome.done:
         say(f'{outcome.done} results in {" and ".join(map(str, filter(None, (out, json_file))))}')
     for failure in outcome.failures:
         typer.echo(f'error: {failure}', err=True)
     raise typer.Exit(1 if outcome.failures else 0)
+
+
+@app.command()
+def export(
+    model: Model,
+    output: Annotated[
+        Path, typer.Option('--output', '-o', metavar='PATH', help='The main file, or a folder.')
+    ],
+    format: Annotated[
+        str | None, typer.Option(help="onnx, openvino, ncnn or darknet. Default: by PATH's suffix.")
+    ] = None,
+    int8: Annotated[bool, typer.Option('--int8', help='Calibrated on --data.')] = False,
+    nms: Annotated[bool, typer.Option('--nms', help='Put NMS in the ONNX graph.')] = False,
+    data: MaybeData = None,
+    split: Split = None,
+    size: Size = None,
+    max_drop: Annotated[float, typer.Option(min=0, help='The most score that int8 may lose.')] = 0.05,
+    config: Config = None,
+) -> None:
+    """Export a model, run the export, and compare it with PyTorch."""
+    from mmhybrid.apis.exporting import export
+
+    done = export(
+        model,
+        output,
+        format,
+        int8=int8,
+        nms=nms,
+        data=data,
+        split=split,
+        size=parse_size(size),
+        max_drop=max_drop,
+        config=config,
+    )
+    say(f'The export was run. Its scores differ from those of PyTorch by {done.difference:.2g} at most.')
+    if done.before and done.after:
+        say(f'{done.before.name} {done.before.value:.4f} before, {done.after.value:.4f} after')
+    say(*(f'Wrote {path}' for path in done.files))
 
 
 @app.command()

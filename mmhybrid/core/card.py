@@ -61,9 +61,12 @@ class Preprocess:
 
     def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
         """BGR images to a float32 batch (B, 3, h, w)."""
+        return self.normalise(list(map(self.fit, images)))
+
+    def normalise(self, images: Sequence[np.ndarray]) -> np.ndarray:
         batch = np.empty((len(images), 3, self.size[1], self.size[0]), np.float32)
         for slot, image in zip(batch, images):
-            planes = cv2.split(self.fit(image))[:: -1 if self.rgb else 1]
+            planes = cv2.split(image)[:: -1 if self.rgb else 1]
             for out, plane, mean, std in zip(slot, planes, self.mean, self.std):
                 np.subtract(plane, np.float32(mean), out=out)
                 out /= np.float32(std)

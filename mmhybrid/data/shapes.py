@@ -42,6 +42,11 @@ def _picture(rng: np.random.Generator, side: int) -> tuple[np.ndarray, str]:
     return image, f'<annotation>\n{header}{"".join(objects)}</annotation>\n'
 
 
+def sample_images(count: int, side: int = 256) -> list[np.ndarray]:
+    rng = np.random.default_rng(1)
+    return [_picture(rng, side)[0] for _ in range(count)]
+
+
 def make_shapes(root: Path, train: int = 256, test: int = 64, side: int = 256) -> Path:
     rng = np.random.default_rng(0)
     for folder in ('JPEGImages', 'Annotations', 'ImageSets/Main'):

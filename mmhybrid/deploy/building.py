@@ -1,18 +1,18 @@
 """Building a model from the description in a checkpoint, which is data and is not trusted."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from mmengine import ConfigDict, DefaultScope
+from mmengine.model import revert_sync_batchnorm
 from torch import nn
 
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import about
-from mmhybrid.engine import model_file
+from mmhybrid.engine import model_file, settings, transfer
 from mmhybrid.registry import MODELS
 
 _SCOPES = ('mmhybrid', 'mmdet', 'mmpretrain')
@@ -55,35 +55,45 @@ def sanitised(config: Any, scope: str, kinds: tuple[str, ...]) -> Any:
     return ConfigDict({key: sanitised(value, scope, kinds) for key, value in kept.items()})
 
 
-@contextmanager
-def in_scope(scope: str) -> Iterator[None]:
-    with DefaultScope.overwrite_default_scope(scope):
-        yield
-
-
 def build_model(description: dict[str, Any]) -> nn.Module:
     scope = description['scope']
     config = sanitised(description['model'], scope, ('MODELS', 'TASK_UTILS'))
-    with in_scope(scope):
+    with DefaultScope.overwrite_default_scope(scope):
         try:
-            return MODELS.build(config)
+            model = revert_sync_batchnorm(MODELS.build(config))
         except (TypeError, KeyError, AssertionError) as error:
             raise InputError(f'the model cannot be built: {error}') from error
+    model.train(False)
+    return model
 
 
-def load_model(path: Path) -> tuple[nn.Module, dict[str, Any]]:
-    """A checkpoint's model, in evaluation mode, and its description."""
+def _with_config(path: Path, config: str | Path) -> tuple[nn.Module, dict[str, Any]]:
+    checkpoint = model_file.read_checkpoint(path)
+    if not (classes := model_file.classes_of(checkpoint)):
+        raise InputError(f'{path} does not name its classes')
+    cfg = settings.load_config(config)
+    settings.set_classes(cfg, classes)
+    description = model_file.model_config(cfg, classes)
+    model = build_model(description)
+    transfer.check_same_model(model, checkpoint, classes, str(path))
+    model.load_state_dict(checkpoint['state_dict'], strict=False)
+    return model, description
+
+
+def load_model(path: Path, config: str | Path | None = None) -> tuple[nn.Module, dict[str, Any]]:
+    """A checkpoint's model and its description. One from a stock runner needs its ``config``."""
+    if config is not None:
+        return _with_config(path, config)
     checkpoint = model_file.read_checkpoint(path)
     with about(path):
         if (description := model_file.description(checkpoint)) is None:
             raise InputError(
-                'it was not written by mmhybrid, so it does not say which model it is for. Use it '
-                "with its config: in MMDetection's test.py, or by mmhybrid train CONFIG --load"
+                'it was not written by mmhybrid, so it does not say which model it is for; '
+                'give its config with --config'
             )
         model = build_model(description)
         try:
             model.load_state_dict(checkpoint['state_dict'])
         except RuntimeError as error:
             raise InputError('its weights do not fit its own description') from error
-    model.train(False)
     return model, description

@@ -7,7 +7,7 @@ convolution in cfg order: beta, gamma, mean, variance and kernel, or else bias a
 import hashlib
 import re
 import struct
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from torch import Tensor, nn
 from mmhybrid.core.card import Card
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import MB, about, read_bytes, read_lines, read_text
-from mmhybrid.core.zoo import find_config
+from mmhybrid.core.postprocess import Suppression
 from mmhybrid.engine import model_file, settings
 from mmhybrid.models.backbones import DarknetTiny
 from mmhybrid.models.detector import YOLODetector
@@ -33,6 +33,7 @@ from .darknet_cfg import PUBLIC_ANCHORS, Spec
 
 PUBLIC_SHA256 = 'dccea06f59b781ec1234ddf8d1e94b9519a97f4245748a7d4db75d5b7080a42c'
 _FLOATS_WITHOUT_CLASSES = 8_673_934  # With three anchors a level, in the Cat network.
+_CARD_COMMENT = '# mmhybrid '
 _FLOATS_PER_CLASS = 3 * (513 + 257)
 _DARKNET_SPELLINGS = {
     'motorcycle': 'motorbike',
@@ -89,7 +90,7 @@ class Imported:
 
 
 def _config(spec: Spec, classes: tuple[str, ...]) -> Config:
-    cfg = Config.fromfile(find_config(f'yolov3-tiny_{spec.fusion}_darknet_voc07'))
+    cfg = settings.load_config(f'yolov3-tiny_{spec.fusion}_darknet_voc07')
     settings.set_size(cfg, spec.size)
     settings.set_classes(cfg, classes)
     cfg.model.bbox_head.update(anchors=spec.anchors, scale_xy=spec.scale_xy)
@@ -141,7 +142,11 @@ def read(weights: Path, cfg: Path | None = None, names: Path | None = None) -> I
     spec = _spec(len(values), cfg, public, notes)
     classes = _classes(spec.classes, names, public, notes)
     config = _config(spec, classes)
-    model = build_model(model_file.model_config(config, classes)).train(False)
+    if cfg is not None and (first := read_lines(cfg)[0]).startswith(_CARD_COMMENT):
+        with about(cfg):
+            card = Card.from_json(first.removeprefix(_CARD_COMMENT))
+        config.model.test_cfg = asdict(card.suppression or Suppression())
+    model = build_model(model_file.model_config(config, classes))
     layers = _layers(model)
     ends = np.cumsum([sum(tensor.numel() for tensor in layer) for layer in layers]).tolist()
     if len(values) not in ends:
@@ -202,5 +207,5 @@ def write(model: nn.Module, card: Card, path: Path) -> None:
     text = darknet_cfg.write(_expressible(model, card))
     values = torch.cat([tensor.detach().flatten() for layer in _layers(model) for tensor in layer])
     path.write_bytes(struct.pack('<3iq', 0, 2, 0, 0) + values.numpy().astype('<f4').tobytes())
-    path.with_suffix('.cfg').write_text(f'# mmhybrid {card.to_json()}\n{text}', 'utf-8')
+    path.with_suffix('.cfg').write_text(f'{_CARD_COMMENT}{card.to_json()}\n{text}', 'utf-8')
     path.with_suffix('.names').write_text('\n'.join([*card.classes, '']), 'utf-8')

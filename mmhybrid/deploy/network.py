@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from mmcv.cnn import ConvModule
 from mmcv.transforms import Compose
+from mmengine import DefaultScope
 from torch import Tensor, nn
 
 from mmhybrid.core.card import Card, Preprocess
@@ -15,7 +16,7 @@ from mmhybrid.core.errors import InputError
 from mmhybrid.core.postprocess import Detections, Suppression
 from mmhybrid.models.detector import YOLODetector
 
-from .building import in_scope, sanitised
+from .building import sanitised
 
 _NEUTRAL = ('LoadImageFromFile', 'LoadAnnotations', 'PackDetInputs', 'PackInputs')
 
@@ -103,7 +104,7 @@ class HostPipeline:
         if not steps:
             raise InputError('the model has no test pipeline')
         steps[-1].pop('meta_keys', None)  # The defaults do not insist on a path.
-        with in_scope(scope):
+        with DefaultScope.overwrite_default_scope(scope):
             self.pipeline = Compose(steps)
 
     @torch.inference_mode()

@@ -107,18 +107,33 @@ def from_model(model: Any, description: dict[str, Any], size: Size = None) -> Pr
     return Predictor(card, network.Network(model).run, 4 if on_cpu else 32)
 
 
+def open_model(
+    model: str | Path, config: str | Path | None = None
+) -> tuple[Any, dict[str, Any]]:
+    """The torch model in a checkpoint or in darknet's files, and its description."""
+    from . import building, darknet
+
+    path = runtimes.main_file(model)
+    if runtimes.runtime_for(path):
+        raise InputError(f'{model} is an export; this needs the checkpoint')
+    return darknet.load_model(path) if darknet.is_weights(path) else building.load_model(path, config)
+
+
 def load(
-    model: str | Path, device: str | None = None, size: Size = None, batch_size: int | None = None
+    model: str | Path,
+    device: str | None = None,
+    size: Size = None,
+    batch_size: int | None = None,
+    config: str | Path | None = None,
 ) -> Predictor:
     """Open a checkpoint or an export. Each carries its classes and preprocessing.
 
     Args:
         device: For a checkpoint; by default a GPU if there is one. Exports run on the CPU.
         size: For a checkpoint, another input size: a side, or (width, height).
+        config: Only for a checkpoint that a stock runner wrote, which has no description.
     """
-    path = Path(model).expanduser()
-    if not path.exists():
-        raise InputError(f'{model}: no such file')
+    path = runtimes.main_file(model)
     if runtime := runtimes.runtime_for(path):
         with about(model):
             card, run = runtime(path)
@@ -130,10 +145,7 @@ def load(
     else:
         from mmhybrid.engine.hardware import choose_device, keep_freed_memory
 
-        from . import building, darknet
-
         keep_freed_memory()
-        reader = darknet.load_model if darknet.is_weights(path) else building.load_model
-        module, description = reader(path)
+        module, description = open_model(path, config)
         predictor = from_model(module.to(choose_device(device)), description, size)
     return replace(predictor, batch_size=batch_size) if batch_size else predictor

@@ -14,6 +14,7 @@ from mmhybrid.core.files import read_text
 from mmhybrid.core.progress import cores
 
 KEY = 'mmhybrid'
+SUFFIXES = dict(onnx='.onnx', openvino='.xml', ncnn='.param', darknet='.weights')
 Opened = tuple[Card, Callable[[np.ndarray], Sequence[np.ndarray]]]
 _INSTALL = {
     'onnx': 'onnx onnxruntime',
@@ -69,9 +70,15 @@ def open_openvino(path: Path) -> Opened:
     return card, _one_by_one(lambda image: request.infer(image[None], share_inputs=True).to_tuple())
 
 
+def ncnn_files(path: Path) -> tuple[Path, Path]:
+    """The card and the weights. A plain ``.bin`` would collide with an OpenVINO export's."""
+    stem = path.stem.removesuffix('.ncnn')
+    return path.with_name(f'{stem}.ncnn.json'), path.with_name(f'{stem}.ncnn.bin')
+
+
 def open_ncnn(path: Path) -> Opened:
     ncnn = require('ncnn')
-    description, weights = path.with_suffix('.json'), path.with_suffix('.bin')
+    description, weights = ncnn_files(path)
     card = _card(read_text(description) if description.exists() else None)
     net = ncnn.Net()
     net.opt.num_threads = cores()
@@ -99,6 +106,19 @@ def _one_by_one(
 
 
 _BY_SUFFIX = {'.onnx': open_onnx, '.xml': open_openvino, '.param': open_ncnn}
+
+
+def main_file(model: str | Path) -> Path:
+    """The file itself, or the one export in a folder."""
+    path = Path(model).expanduser()
+    if not path.is_dir():
+        if not path.is_file():
+            raise InputError(f'{model}: no such file')
+        return path
+    found = [file for file in path.iterdir() if file.suffix in SUFFIXES.values()]
+    if len(found) != 1:
+        raise InputError(f'{model} is a folder with {len(found)} exports; name a model file')
+    return found[0]
 
 
 def runtime_for(path: Path) -> Callable[[Path], Opened] | None:

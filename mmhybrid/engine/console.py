@@ -7,7 +7,9 @@ from pathlib import Path
 _PACKAGE = str(Path(__file__).parents[1])
 
 
-def _is_ours(record: logging.LogRecord) -> bool:
+def _is_shown(record: logging.LogRecord) -> bool:
+    if record.levelno >= logging.WARNING:
+        return True
     # A record that went through MMEngine's print_log does not name its real caller.
     frame = sys._getframe(1)
     while frame.f_back and Path(frame.f_code.co_filename).parent.name == 'logging':
@@ -19,5 +21,5 @@ def _is_ours(record: logging.LogRecord) -> bool:
 def keep_brief(logger: logging.Logger) -> None:
     for handler in logger.handlers:
         if not isinstance(handler, logging.FileHandler):
-            handler.addFilter(lambda record: record.levelno >= logging.WARNING or _is_ours(record))
+            handler.addFilter(_is_shown)
             handler.setFormatter(logging.Formatter())

@@ -20,6 +20,8 @@ from mmhybrid.core.card import FORMAT_VERSION, check_version
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import about, write_bytes
 
+from .settings import innermost
+
 KEY = 'mmhybrid'
 
 
@@ -30,13 +32,6 @@ def _tagged(value: Any) -> Any:
     if isinstance(value, tuple):
         return {'__tuple__': list(map(_tagged, value))}
     return list(map(_tagged, value)) if isinstance(value, list) else value
-
-
-def innermost(dataset: Any) -> Any:
-    """The config of the data set inside wrappers such as RepeatDataset and ConcatDataset."""
-    while 'dataset' in dataset or 'datasets' in dataset:
-        dataset = dataset.get('dataset') or dataset['datasets'][0]
-    return dataset
 
 
 def model_config(cfg: Config, classes: Sequence[str]) -> dict[str, Any]:

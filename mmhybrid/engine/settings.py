@@ -1,15 +1,39 @@
-"""Changing a setting that a config holds in several places."""
+"""Reading a config, and changing a setting that it holds in several places."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 from mmengine import Config
 
+from mmhybrid import compat
 from mmhybrid.core.errors import InputError
-
-from .model_file import innermost
+from mmhybrid.core.zoo import find_config
 
 LOADERS = dict(train_dataloader='training', val_dataloader='validation', test_dataloader='testing')
+
+
+def load_config(config: str | Path | Config) -> Config:
+    """A copy of a config, or the one at a path or under a zoo name."""
+    if isinstance(config, Config):
+        return deepcopy(config)
+    compat.install()
+    path = find_config(config)
+    try:
+        cfg = Config.fromfile(path)
+    except Exception as error:  # A config is a program, and can raise anything.
+        raise InputError(f'{config} cannot be read: {type(error).__name__}: {error}') from error
+    if 'model' not in cfg:
+        raise InputError(f'{config} defines no model')
+    return cfg
+
+
+def innermost(dataset: Any) -> Any:
+    """The config of the data set inside wrappers such as RepeatDataset and ConcatDataset."""
+    while 'dataset' in dataset or 'datasets' in dataset:
+        dataset = dataset.get('dataset') or dataset['datasets'][0]
+    return dataset
 
 
 def datasets(cfg: Config) -> Iterator[tuple[str, Any]]:
@@ -39,7 +63,7 @@ def set_classes(cfg: Config, classes: Sequence[str]) -> None:
 def input_size(cfg: Config) -> tuple[int, int]:
     size = innermost(cfg.train_dataloader.dataset).get('size')
     if size is None or cfg.model.type != 'mmhybrid.YOLODetector':
-        raise InputError("the size can be set this way only in our detectors' configs")
+        raise InputError("this works only on the config of one of our detectors")
     return (size, size) if isinstance(size, int) else tuple(size)
 
 

@@ -1,4 +1,4 @@
-"""Darknet's convolution, pooling and upsampling."""
+"""Darknet's convolution and pooling."""
 
 from typing import Any
 
@@ -27,7 +27,3 @@ class SameSizeMaxPool(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         return F.max_pool2d(x, 2, stride=1, padding=1)[:, :, 1:, 1:]
 
-
-def crop_to(x: Tensor, other: Tensor) -> Tensor:
-    """Trim an upsampled map to ``other``: twice the half of an odd side is one too many."""
-    return x if x.shape[2:] == other.shape[2:] else x[:, :, : other.shape[2], : other.shape[3]]

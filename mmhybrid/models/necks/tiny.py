@@ -1,18 +1,17 @@
 """The neck of YOLOv3-Tiny, with the fusion of one's choice where darknet concatenates."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import torch.nn.functional as F
 from mmengine.model import BaseModule
 from torch import Tensor, nn
 
-from mmhybrid.layers.darknet import crop_to, darknet_conv
+from mmhybrid.layers.darknet import darknet_conv
 from mmhybrid.layers.fusion import Fusion, is_add
 from mmhybrid.registry import MODELS
 
-from .checks import check_channels
+from .shapes import check_channels, fit_to
 
 
 @MODELS.register_module()
@@ -43,7 +42,7 @@ class YOLOv3TinyNeck(BaseModule):
         self.laterals = nn.ModuleList()
         self.fusions = nn.ModuleList()
         self.out_channels = [channels]
-        for level, (_, finer) in enumerate(pairwise(reversed(in_channels)), 1):
+        for level, finer in enumerate(reversed(in_channels[:-1]), 1):
             width = finer if is_add(fusion) else channels >> level
             self.laterals.append(darknet_conv(self.out_channels[0], width, 1, norm_cfg))
             self.fusions.append(merge := Fusion((width, finer), fusion, gate))
@@ -54,5 +53,5 @@ class YOLOv3TinyNeck(BaseModule):
         outputs = [self.reduce(inputs[-1])]
         for lateral, fuse, finer in zip(self.laterals, self.fusions, reversed(inputs[:-1])):
             upsampled = F.interpolate(lateral(outputs[0]), scale_factor=2.0)
-            outputs.insert(0, fuse(crop_to(upsampled, finer), finer))
+            outputs.insert(0, fuse(fit_to(upsampled, finer), finer))
         return tuple(outputs)

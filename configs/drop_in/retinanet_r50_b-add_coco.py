@@ -1,0 +1,3 @@
+_base_ = 'mmdet::retinanet/retinanet_r50_fpn_1x_coco.py'
+
+model = dict(neck=dict(type='mmhybrid.FusionFPN', fusion='b-add'))
