@@ -32,6 +32,7 @@ model = dict(
         norm_cfg=dict(type='BN'),
     ),
     neck=dict(channels=16),
+    test_cfg=dict(score_thr=0),  # So that a few steps give a score above zero.
     bbox_head=dict(
         num_classes=3, channels=(16, 16), anchors=[[(14, 14), (18, 18)], [(22, 22), (27, 27)]]
     ),
@@ -67,7 +68,10 @@ def python(*arguments, cwd=None, status=0, **options):
 def stock(tool, *arguments):
     """MMDetection's own train.py or test.py, in this process."""
     path = str(host_tool('mmdet', tool))
-    with mock.patch.object(sys, 'argv', [path, *map(str, arguments)]), mock.patch.dict('os.environ'):
+    with (
+        mock.patch.object(sys, 'argv', [path, *map(str, arguments)]),
+        mock.patch.dict('os.environ'),
+    ):
         runpy.run_path(path, run_name='__main__')
 
 
@@ -112,7 +116,9 @@ def convert(source, root, format, limit=None):
             size = dict(width=record.width, height=record.height)
             coco['images'].append(dict(id=index, file_name=record.image.name, **size))
             lines = []
-            for (x1, y1, x2, y2), label in zip(record.boxes.tolist(), map(classes.index, record.names)):
+            for (x1, y1, x2, y2), label in zip(
+                record.boxes.tolist(), map(classes.index, record.names)
+            ):
                 bbox = [x1, y1, x2 - x1, y2 - y1]
                 ids = dict(id=len(coco['annotations']) + 1, image_id=index, category_id=label + 1)
                 coco['annotations'].append(dict(ids, bbox=bbox, area=bbox[2] * bbox[3], iscrowd=0))

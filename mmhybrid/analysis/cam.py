@@ -56,7 +56,9 @@ def _target_layer(model: Any, name: str | None) -> Iterator[nn.Module]:
     """By default a classifier's last map, or the finest map that a detector's neck takes."""
     if name is not None:
         if name not in (modules := dict(model.named_modules())):
-            stages = [n for n in modules if n.count('.') <= 2 and n.startswith(('backbone.', 'neck.'))]
+            stages = [
+                n for n in modules if n.count('.') <= 2 and n.startswith(('backbone.', 'neck.'))
+            ]
             raise InputError(f'the model has no layer {name!r}. Some that it has: {stages[:20]}')
         yield modules[name]
         return
@@ -66,7 +68,9 @@ def _target_layer(model: Any, name: str | None) -> Iterator[nn.Module]:
             yield tap
         return
     # A later stage reads this map too, so tap it by its gradient and not on its way to the neck.
-    with model.backbone.register_forward_hook(lambda _, __, out: (tap(out[model.levels[0]]), out)[1]):
+    with model.backbone.register_forward_hook(
+        lambda _, __, out: (tap(out[model.levels[0]]), out)[1]
+    ):
         yield tap
 
 
@@ -118,7 +122,9 @@ def explain(
     if method not in METHODS:
         raise InputError(f'the method must be one of {", ".join(METHODS)}; got {method!r}')
     if card.preprocess is None:
-        raise InputError('heat maps are for our detectors and classifiers, with the usual pipelines')
+        raise InputError(
+            'heat maps are for our detectors and classifiers, with the usual pipelines'
+        )
     batch = card.preprocess([image])
     index, label, score, box = _choose(model, card, batch, label, rank)
     scores, images = _Scores(model, card.detects).eval(), torch.from_numpy(batch).requires_grad_()

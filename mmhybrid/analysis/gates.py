@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ def _gates(fusion: Fusion) -> Iterator[tuple[ChannelGate, dict[str, slice]]]:
             yield gate, {str(name): slice(None)}
     if isinstance(gate := fusion.output_gate, ChannelGate):
         ends = np.cumsum([0, *fusion.in_channels])
-        parts = {str(name): slice(*span) for name, span in zip(names, zip(ends, ends[1:]))}
+        parts = {str(name): slice(*span) for name, span in zip(names, pairwise(ends))}
         yield gate, {'sum': slice(None)} if fusion.adds else parts
 
 
@@ -36,7 +37,9 @@ def recording(model: nn.Module) -> Iterator[Weights]:
     """Collects the gates' channel weights while ``model`` is run, by any means."""
     weights: Weights = defaultdict(lambda: defaultdict(list))
 
-    def record(title: str, parts: dict[str, slice], gate: ChannelGate, inputs: tuple[Tensor]) -> None:
+    def record(
+        title: str, parts: dict[str, slice], gate: ChannelGate, inputs: tuple[Tensor]
+    ) -> None:
         values = gate.channel_weights(inputs[0]).detach().flatten(1).float().cpu().numpy()
         for name, channels in parts.items():
             weights[title][name].append(values[:, channels])

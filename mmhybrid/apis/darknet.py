@@ -17,7 +17,9 @@ def import_darknet(
     output = Path(output)
     if output.suffix not in ('.pth', '.pt'):
         raise InputError(f'{output}: the name of a checkpoint ends in .pth')
-    imported = darknet.read(Path(weights), Path(cfg) if cfg else None, Path(names) if names else None)
+    imported = darknet.read(
+        Path(weights), Path(cfg) if cfg else None, Path(names) if names else None
+    )
     if not imported.complete:
         model_file.write_checkpoint(output, dict(state_dict=imported.state_dict))
         return ['The file holds only the first layers. Fine-tune it with train --load.']

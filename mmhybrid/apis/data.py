@@ -56,11 +56,17 @@ def get_voc(
     devkit = root if root.name == 'VOCdevkit' else root / 'VOCdevkit'
     for path in archives or [download.download(a, mirrors, devkit.parent) for a in official]:
         if kept := download.unpack(path, year, devkit):
-            notes.append(f'{kept} files differ from those in {path.name}, and were left as they are.')
+            notes.append(
+                f'{kept} files differ from those in {path.name}, and were left as they are.'
+            )
     folder = annotations.open_folder(devkit / year)
     for archive in official:
-        records, problems = folder.read(archive.split) if archive.split in folder.splits else ([], [])
+        records, problems = (
+            folder.read(archive.split) if archive.split in folder.splits else ([], [])
+        )
         annotations.refuse_errors(problems)
-        remark = '' if len(records) == archive.images else f'; the official set has {archive.images}'
+        remark = (
+            '' if len(records) == archive.images else f'; the official set has {archive.images}'
+        )
         notes.append(f'{folder.root}: {len(records)} images in {archive.split}{remark}')
     return notes

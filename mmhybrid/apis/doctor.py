@@ -54,7 +54,9 @@ def _library(module: str) -> Finding:
                 '&& pip install --force-reinstall --no-deps opencv-python-headless"'
             )
         return Finding(module, f'cannot be imported: {error}{fix}', False)
-    return Finding(module, ' '.join([version, *(f'({name})' for name in installed if name != module)]))
+    return Finding(
+        module, ' '.join([version, *(f'({name})' for name in installed if name != module)])
+    )
 
 
 def _stock_tools() -> Finding:

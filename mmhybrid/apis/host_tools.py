@@ -16,4 +16,6 @@ def host_tool(host: str, name: str) -> Path:
 def run_host_tool(name: str) -> None:
     config = next((argument for argument in sys.argv[1:] if argument.endswith('.py')), None)
     scope = config and Config.fromfile(config).get('default_scope')
-    runpy.run_path(str(host_tool(scope if scope == 'mmpretrain' else 'mmdet', name)), run_name='__main__')
+    runpy.run_path(
+        str(host_tool(scope if scope == 'mmpretrain' else 'mmdet', name)), run_name='__main__'
+    )

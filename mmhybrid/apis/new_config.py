@@ -13,7 +13,6 @@ from mmhybrid.core.zoo import config_paths, find_config
 from mmhybrid.data.check import box_sizes
 from mmhybrid.engine import settings
 
-
 _TEMPLATE = """\
 _base_ = 'mmhybrid::{base}'
 
@@ -29,7 +28,7 @@ train_dataloader = dict(dataset=__data)
 val_dataloader = dict(dataset=__data)
 test_dataloader = dict(dataset=__data)
 
-# The anchors are fitted to the training split at {width} x {height} pixels. They cover {coverage:.1%} of it.
+# Anchors fitted at {width} x {height} pixels. They cover {coverage:.1%} of the training boxes.
 model = dict(
     bbox_head=dict(
         num_classes={count},

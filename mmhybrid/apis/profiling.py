@@ -67,7 +67,9 @@ def _exports(model: Path, data: str | Path | None, size: Size) -> Iterator[Profi
         row = Profile(f'  as {format}{" int8" * int8}')
         with TemporaryDirectory() as scratch:
             try:
-                done = export(model, scratch, format, int8=int8, data=data if int8 else None, size=size)
+                done = export(
+                    model, scratch, format, int8=int8, data=data if int8 else None, size=size
+                )
             except InputError as error:
                 row.problem = str(error)
             else:

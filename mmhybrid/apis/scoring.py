@@ -63,7 +63,9 @@ def _score_detector(predictor: Predictor, data: str | Path, split: str) -> Score
     annotations.refuse_errors(problems)
     counts = annotations.class_counts(records)
     if not counts:
-        raise InputError(f'there is nothing to score: the {folder.resolve(split)} split has no object')
+        raise InputError(
+            f'there is nothing to score: the {folder.resolve(split)} split has no object'
+        )
     notes = annotations.summarise(problems)
     classes = _with_missing(predictor.classes, annotations.found_classes(counts), notes)
     indices, respelled = annotations.label_indices(counts, classes)

@@ -81,7 +81,7 @@ def train(
         try:
             runner = Runner.from_cfg(cfg)
         except (TypeError, KeyError, AssertionError) as error:
-            raise InputError(f'the config cannot be built: {error}') from error
+            raise InputError(f'the config cannot be built: {error!r}') from error
         runner.train()
     return Path(cfg.work_dir, results.FINAL)
 

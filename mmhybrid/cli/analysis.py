@@ -11,7 +11,9 @@ from .app import Config, Device, Inputs, Json, MaybeData, Model, Output, Size, a
 
 @app.command()
 def profile(
-    models: Annotated[list[str], typer.Argument(help='Zoo names, configs, checkpoints or exports.')],
+    models: Annotated[
+        list[str], typer.Argument(help='Zoo names, configs, checkpoints or exports.')
+    ],
     data: MaybeData = None,
     formats: Annotated[
         bool, typer.Option('--formats', help='Also export each checkpoint to each format.')
@@ -72,7 +74,10 @@ def cam(
 
 @app.command()
 def gates(
-    model: Model, inputs: Inputs, output: Output = Path('work_dirs/gates.png'), config: Config = None
+    model: Model,
+    inputs: Inputs,
+    output: Output = Path('work_dirs/gates.png'),
+    config: Config = None,
 ) -> None:
     """Plot the fusion gates' channel weights, for an image or a set."""
     from mmhybrid.apis.pictures import gate_plot

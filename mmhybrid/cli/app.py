@@ -46,7 +46,9 @@ def say(*lines: object) -> None:
 
 
 @app.callback(invoke_without_command=True)
-def root(version: Annotated[bool, typer.Option('--version', help='Show the version.')] = False) -> None:
+def root(
+    version: Annotated[bool, typer.Option('--version', help='Show the version.')] = False,
+) -> None:
     """Train, score, run and export light vision models, on MMDetection and MMPreTrain."""
     if version:
         say(f'mmhybrid {__version__}')

@@ -40,7 +40,7 @@ def check(
         str, typer.Option(help='The config whose input size and anchors to check against.')
     ] = 'yolov3-tiny_b-cat_voc07',
 ) -> None:
-    """List every problem in a detection folder, with counts and sample images. Changes nothing."""
+    """List every problem in a detection folder, with counts and sample images."""
     from mmhybrid.apis.data import check_data, draw_samples
     from mmhybrid.core.files import write_json
     from mmhybrid.evaluation.tables import table
@@ -51,7 +51,7 @@ def check(
         write_json(json_file, content)
     splits = ', '.join(f'{name} {count}' for name, count in report.splits.items())
     say(*(f'{problem.severity}: {problem}' for problem in report.problems))
-    say(f'{report.format} labels: {content["images"]} images, {content["objects"]} objects ({splits})')
+    say('{format} labels: {images} images, {objects} objects'.format(**content) + f' ({splits})')
     say(table(('class', 'objects'), *report.classes.items()))
     if sizes := content.get('box_sizes'):
         title = 'box sizes at {} x {}'.format(*report.size)
@@ -71,7 +71,9 @@ def check(
 def new(
     data: Data,
     output: Output,
-    base: Annotated[str, typer.Option(help='The zoo config to inherit.')] = 'yolov3-tiny_b-cat_voc07',
+    base: Annotated[
+        str, typer.Option(help='The zoo config to inherit.')
+    ] = 'yolov3-tiny_b-cat_voc07',
 ) -> None:
     """Write a short config for your own data, with anchors fitted to it."""
     from mmhybrid.apis.new_config import new_config

@@ -6,7 +6,21 @@ from typing import Annotated, Any
 
 import typer
 
-from .app import BatchSize, Config, Data, Device, Json, MaybeData, Model, Output, Size, Split, app, parse_size, say
+from .app import (
+    BatchSize,
+    Config,
+    Data,
+    Device,
+    Json,
+    MaybeData,
+    Model,
+    Output,
+    Size,
+    Split,
+    app,
+    parse_size,
+    say,
+)
 
 
 @app.command()
@@ -25,7 +39,13 @@ def test(
     from mmhybrid.core.files import write_json
 
     score = scoring.test(
-        model, data, split, device=device, batch_size=batch_size, size=parse_size(size), config=config
+        model,
+        data,
+        split,
+        device=device,
+        batch_size=batch_size,
+        size=parse_size(size),
+        config=config,
     )
     say(score.text)
     if json_file:
@@ -86,7 +106,9 @@ def export(
     data: MaybeData = None,
     split: Split = None,
     size: Size = None,
-    max_drop: Annotated[float, typer.Option(min=0, help='The most score that int8 may lose.')] = 0.05,
+    max_drop: Annotated[
+        float, typer.Option(min=0, help='The most score that int8 may lose.')
+    ] = 0.05,
     config: Config = None,
 ) -> None:
     """Export a model, run the export, and compare it with PyTorch."""
@@ -104,7 +126,7 @@ def export(
         max_drop=max_drop,
         config=config,
     )
-    say(f'The export was run. Its scores differ from those of PyTorch by {done.difference:.2g} at most.')
+    say(f'The export was run. Its scores are within {done.difference:.2g} of PyTorch.')
     if done.before and done.after:
         say(f'{done.before.name} {done.before.value:.4f} before, {done.after.value:.4f} after')
     say(*(f'Wrote {path}' for path in done.files))

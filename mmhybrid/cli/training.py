@@ -78,7 +78,9 @@ def train(
             cfg_options=_parse_options(cfg_options),
         )
     except KeyboardInterrupt:
-        typer.echo('\nStopped. The same command with --resume goes on from the last epoch.', err=True)
+        typer.echo(
+            '\nStopped. The same command with --resume goes on from the last epoch.', err=True
+        )
         raise typer.Exit(130) from None
     if os.environ.get('RANK', '0') == '0':
         _list_results(final.parent)

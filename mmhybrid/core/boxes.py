@@ -21,7 +21,7 @@ def clip(boxes: np.ndarray, width: float, height: float) -> np.ndarray:
 
 
 def turn_upright(boxes: np.ndarray, orientation: int, width: int, height: int) -> np.ndarray:
-    """Move boxes from an image's stored frame to its upright one, which is ``width`` x ``height``."""
+    """Move boxes from an image's stored frame to its upright one, of ``width`` x ``height``."""
     boxes = boxes[:, [1, 0, 3, 2]] if orientation >= 5 else boxes.copy()
     if orientation in (2, 3, 6, 7):
         boxes[:, [0, 2]] = width - boxes[:, [2, 0]]

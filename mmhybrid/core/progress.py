@@ -17,6 +17,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == 'linux' else os.cpu_count() or 1
 
 
+def compute_threads() -> int:
+    """What a runtime may use: every core, unless OMP_NUM_THREADS says fewer, as it does for torch."""
+    limit = os.environ.get('OMP_NUM_THREADS', '')
+    return min(cores(), int(limit) or 1) if limit.isdecimal() else cores()
+
+
 def progress(items: Iterable[Any] | None, title: str, **options: Any) -> Any:
     """A bar that appears only for slow work, and redraws rarely when the output is a log file."""
     pause = 0.2 if sys.stderr.isatty() else 20

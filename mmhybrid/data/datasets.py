@@ -29,7 +29,8 @@ class DetectionDataset(BaseDataset):
 
     Args:
         data_root: The folder. Its layout is found by looking.
-        split: A split's name, ``'all'``, or a role: ``'training'``, ``'validation'``, ``'testing'``.
+        split: A split's name, ``'all'``, or a role:
+            ``'training'``, ``'validation'``, ``'testing'``.
         subsets: The folders under ``data_root`` to join, such as ``['VOC2007', 'VOC2012']``.
         size: The fast path's image size, as a side or as (width, height).
         max_gib: The fast path streams a set that needs more memory than this. By default it may
@@ -104,7 +105,10 @@ class DetectionDataset(BaseDataset):
             info
             for info in self.data_list
             if self.test_mode
-            or ((info['instances'] or not needs_objects) and min(info['width'], info['height']) >= min_size)
+            or (
+                (info['instances'] or not needs_objects)
+                and min(info['width'], info['height']) >= min_size
+            )
         ]
 
     def full_init(self) -> None:

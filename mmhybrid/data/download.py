@@ -29,11 +29,15 @@ class Archive:
 
 ARCHIVES = {
     'VOC2007': (
-        Archive('VOCtrainval_06-Nov-2007.tar', 'c52e279531787c972589f7e41ab4ae64', 'trainval', 5011),
+        Archive(
+            'VOCtrainval_06-Nov-2007.tar', 'c52e279531787c972589f7e41ab4ae64', 'trainval', 5011
+        ),
         Archive('VOCtest_06-Nov-2007.tar', 'b6e924de25625d8de591ea690078ad9f', 'test', 4952),
     ),
     'VOC2012': (
-        Archive('VOCtrainval_11-May-2012.tar', '6cd6e144f989b92b3379bac3b3de84fd', 'trainval', 11540),
+        Archive(
+            'VOCtrainval_11-May-2012.tar', '6cd6e144f989b92b3379bac3b3de84fd', 'trainval', 11540
+        ),
     ),
 }
 
@@ -92,7 +96,9 @@ def download(archive: Archive, mirrors: Sequence[str], folder: Path) -> Path:
         part.unlink()
         failures[url] = 'wrong checksum'
     tried = ''.join(f'\n  {url}: {why}' for url, why in failures.items())
-    raise InputError(f'{archive.name} could not be downloaded.{tried}\nTry again, or use --archive.')
+    raise InputError(
+        f'{archive.name} could not be downloaded.{tried}\nTry again, or use --archive.'
+    )
 
 
 def _extract(archive: Path, stage: Path) -> None:

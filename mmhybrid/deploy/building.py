@@ -1,7 +1,6 @@
 """Building a model from the description in a checkpoint, which is data and is not trusted."""
 
 import re
-
 from importlib import import_module
 from pathlib import Path
 from typing import Any

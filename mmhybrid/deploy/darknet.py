@@ -109,7 +109,7 @@ def _spec(count: int, cfg: Path | None, public: bool, notes: list[str]) -> Spec:
             notes.append("No cfg was given: 416 pixels and the public cfg's anchors are assumed.")
     if public and spec.anchors == anchors:
         notes.append(
-            "These are the public COCO weights. They were trained with mask 1,2,3 on the fine "
+            'These are the public COCO weights. They were trained with mask 1,2,3 on the fine '
             "head, which is used here, and not with the 0,1,2 of today's public cfg."
         )
         return replace(spec, anchors=[list(PUBLIC_ANCHORS[1:4]), anchors[1]])

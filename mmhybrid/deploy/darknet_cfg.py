@@ -8,7 +8,16 @@ from mmhybrid.core.errors import InputError
 Anchors = list[list[tuple[float, float]]]  # Fine level first.
 Section = tuple[str, dict[str, Any]]
 PUBLIC_ANCHORS = ((10, 14), (23, 27), (37, 58), (81, 82), (135, 169), (344, 319))
-_SHAPING = ('filters', 'size', 'stride', 'activation', 'batch_normalize', 'layers', 'from', 'groups')
+_SHAPING = (
+    'filters',
+    'size',
+    'stride',
+    'activation',
+    'batch_normalize',
+    'layers',
+    'from',
+    'groups',
+)
 
 
 @dataclass(frozen=True)

@@ -107,16 +107,16 @@ def from_model(model: Any, description: dict[str, Any], size: Size = None) -> Pr
     return Predictor(card, network.Network(model).run, 4 if on_cpu else 32)
 
 
-def open_model(
-    model: str | Path, config: str | Path | None = None
-) -> tuple[Any, dict[str, Any]]:
+def open_model(model: str | Path, config: str | Path | None = None) -> tuple[Any, dict[str, Any]]:
     """The torch model in a checkpoint or in darknet's files, and its description."""
     from . import building, darknet
 
     path = runtimes.main_file(model)
     if runtimes.runtime_for(path):
         raise InputError(f'{model} is an export; this needs the checkpoint')
-    return darknet.load_model(path) if darknet.is_weights(path) else building.load_model(path, config)
+    return (
+        darknet.load_model(path) if darknet.is_weights(path) else building.load_model(path, config)
+    )
 
 
 def load(

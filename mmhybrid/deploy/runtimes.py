@@ -11,7 +11,7 @@ from mmhybrid.compat import telemetry
 from mmhybrid.core.card import Card
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import read_text
-from mmhybrid.core.progress import cores
+from mmhybrid.core.progress import compute_threads
 
 KEY = 'mmhybrid'
 SUFFIXES = dict(onnx='.onnx', openvino='.xml', ncnn='.param', darknet='.weights')
@@ -46,7 +46,7 @@ def open_onnx(path: Path) -> Opened:
     runtime = require('onnxruntime')
     runtime.disable_telemetry_events()
     options = runtime.SessionOptions()
-    options.intra_op_num_threads = cores()
+    options.intra_op_num_threads = compute_threads()
     options.log_severity_level = 3
     try:
         session = runtime.InferenceSession(str(path), options, providers=['CPUExecutionProvider'])
@@ -65,7 +65,8 @@ def open_openvino(path: Path) -> Opened:
     card = _card(model.get_rt_info(KEY).astype(str) if model.has_rt_info(KEY) else None)
     # A fixed shape is faster. OpenVINO would also drop to bf16 unasked where the CPU has it.
     model.reshape([1, *(side.get_length() for side in list(model.input().partial_shape)[1:])])
-    settings = {'PERFORMANCE_HINT': 'LATENCY', 'INFERENCE_PRECISION_HINT': 'f32'}
+    settings: dict[str, Any] = {'PERFORMANCE_HINT': 'LATENCY', 'INFERENCE_PRECISION_HINT': 'f32'}
+    settings['INFERENCE_NUM_THREADS'] = compute_threads()
     request = core.compile_model(model, 'CPU', settings).create_infer_request()
     return card, _one_by_one(lambda image: request.infer(image[None], share_inputs=True).to_tuple())
 
@@ -81,7 +82,7 @@ def open_ncnn(path: Path) -> Opened:
     description, weights = ncnn_files(path)
     card = _card(read_text(description) if description.exists() else None)
     net = ncnn.Net()
-    net.opt.num_threads = cores()
+    net.opt.num_threads = compute_threads()
     for option in ('fp16_packed', 'fp16_storage', 'fp16_arithmetic', 'bf16_storage'):
         setattr(net.opt, f'use_{option}', False)
     if not weights.exists() or net.load_param(str(path)) or net.load_model(str(weights)):

@@ -72,6 +72,13 @@ class Runner(StockRunner):
             keep_brief(logger)
         return logger
 
+    def register_default_hooks(self, hooks: dict[str, Any] | None = None) -> None:
+        """MMEngine lets None switch off only its own default hooks."""
+        off = [
+            name for name in ('average', 'report', 'visualization') if not (hooks or {}).get(name)
+        ]
+        super().register_default_hooks({k: v for k, v in (hooks or {}).items() if k not in off})
+
     def wrap_model(self, model_wrapper_cfg: dict[str, Any] | None, model: nn.Module) -> nn.Module:
         if self.distributed and get_device() == 'cpu' and model_wrapper_cfg is None:
             return cpu_ddp.wrap(model, self.cfg.get('find_unused_parameters', False))
@@ -181,9 +188,16 @@ class Runner(StockRunner):
         """Whole or not at all, and never with weights that are not finite."""
         if self.rank:
             return
-        if not torch.stack([p.detach().sum() for p in self.bare_model.parameters()]).isfinite().all():
+        if (
+            not torch.stack([p.detach().sum() for p in self.bare_model.parameters()])
+            .isfinite()
+            .all()
+        ):
             raise InputError('the weights are no longer finite; lower the learning rate')
-        kwargs['meta'] = {**(kwargs.get('meta') or {}), **model_file.describe(self.cfg, self.classes)}
+        kwargs['meta'] = {
+            **(kwargs.get('meta') or {}),
+            **model_file.describe(self.cfg, self.classes),
+        }
         if '://' in str(out_dir):
             super().save_checkpoint(out_dir, filename, *args, **kwargs)
             return

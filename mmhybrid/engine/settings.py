@@ -63,7 +63,7 @@ def set_classes(cfg: Config, classes: Sequence[str]) -> None:
 def input_size(cfg: Config) -> tuple[int, int]:
     size = innermost(cfg.train_dataloader.dataset).get('size')
     if size is None or cfg.model.type != 'mmhybrid.YOLODetector':
-        raise InputError("this works only on the config of one of our detectors")
+        raise InputError('this works only on the config of one of our detectors')
     return (size, size) if isinstance(size, int) else tuple(size)
 
 

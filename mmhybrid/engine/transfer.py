@@ -51,13 +51,15 @@ def check_same_model(
     if unfit:
         raise InputError(f"{name} does not fit the config's model, in {_layers(unfit)}. {hint}")
     if classes and (stored := classes_of(checkpoint)) and stored != tuple(classes):
-        raise InputError(f"{name} has the classes {stored}, and the config {classes}. {hint}")
+        raise InputError(f'{name} has the classes {stored}, and the config {classes}. {hint}')
     saved = (description(checkpoint) or {}).get('model', {}).get('bbox_head', {})
     head: Any = getattr(model, 'bbox_head', None)
     if 'anchors' in saved and hasattr(head, 'scale_xy'):
         anchors = tuple(tuple(map(tuple, level)) for level in saved['anchors'])
         if (anchors, saved.get('scale_xy', head.scale_xy)) != (head.anchors, head.scale_xy):
-            raise InputError(f'{name} has other anchors or another scale_xy than the config. {hint}')
+            raise InputError(
+                f'{name} has other anchors or another scale_xy than the config. {hint}'
+            )
 
 
 def _predictor_rows(
@@ -74,7 +76,9 @@ def _predictor_rows(
         if source := old.get(name, old.get(name.casefold())):
             rows[5 + index] = source
     result = own.cpu().clone().unflatten(0, (anchors, -1))
-    result[:, list(rows)] = offered.to(own.dtype).unflatten(0, (anchors, -1))[:, list(rows.values())]
+    result[:, list(rows)] = offered.to(own.dtype).unflatten(0, (anchors, -1))[
+        :, list(rows.values())
+    ]
     return result.flatten(0, 1)
 
 

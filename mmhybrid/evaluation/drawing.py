@@ -53,9 +53,7 @@ def draw_caption(image: np.ndarray, text: str, label: int = 0) -> np.ndarray:
     return np.asarray(canvas)
 
 
-def shrink(
-    image: np.ndarray, found: Detections, side: int = 400
-) -> tuple[np.ndarray, Detections]:
+def shrink(image: np.ndarray, found: Detections, side: int = 400) -> tuple[np.ndarray, Detections]:
     """An image and its boxes with the long side at ``side``, so that tags come out alike."""
     factor = side / max(image.shape[:2])
     size = max(1, round(image.shape[1] * factor)), max(1, round(image.shape[0] * factor))

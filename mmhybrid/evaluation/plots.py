@@ -29,7 +29,9 @@ def save_figure(figure: Figure, path: Path) -> None:
     write_bytes(path, buffer.getbuffer())
 
 
-def plot_history(history: Sequence[Mapping[str, float]], score: str, title: str, path: Path) -> None:
+def plot_history(
+    history: Sequence[Mapping[str, float]], score: str, title: str, path: Path
+) -> None:
     """Losses on the left, and ``score`` on the right, by epoch."""
     figure = Figure((10, 3.8), layout='constrained')
     losses, scores = figure.subplots(1, 2)

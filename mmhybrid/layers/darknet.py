@@ -26,4 +26,3 @@ class SameSizeMaxPool(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return F.max_pool2d(x, 2, stride=1, padding=1)[:, :, 1:, 1:]
-

@@ -22,14 +22,19 @@ def test_a_detections_map_peaks_inside_its_box(coco_checkpoint, shared_data, met
     card = card_of(model, description)
     folder = shared_data / 'voc2007-sample/VOCdevkit/VOC2007/JPEGImages'
     for name, rank in (('000004', 0), ('000004', 1), ('000010', 0), ('000058', 0)):
-        explanation = cam.explain(model, card, read_image(folder / f'{name}.jpg'), method, rank=rank)
+        explanation = cam.explain(
+            model, card, read_image(folder / f'{name}.jpg'), method, rank=rank
+        )
         y, x = np.unravel_index(explanation.values.argmax(), explanation.values.shape)
         x1, y1, x2, y2 = explanation.box
         assert x1 <= x <= x2
         assert y1 <= y <= y2
 
 
-@pytest.mark.parametrize('name', ['fusenet-t_in1k', 'fct_flowers102', 'cirnet-tiny_mini-imagenet', 'b2se-resnet20_cifar10'])
+@pytest.mark.parametrize(
+    'name',
+    ['fusenet-t_in1k', 'fct_flowers102', 'cirnet-tiny_mini-imagenet', 'b2se-resnet20_cifar10'],
+)
 def test_each_family_gives_the_map_of_the_definition(name):
     torch.manual_seed(0)
     description = model_file.model_config(settings.load_config(name), ())
@@ -52,11 +57,20 @@ def test_each_family_gives_the_map_of_the_definition(name):
 
 def test_guided_backpropagation_equals_the_librarys_on_a_relu_network():
     torch.manual_seed(0)
-    layers = nn.Conv2d(3, 4, 3), nn.ReLU(), nn.Conv2d(4, 4, 3), nn.ReLU(), nn.Flatten(), nn.Linear(16, 2)
+    layers = (
+        nn.Conv2d(3, 4, 3),
+        nn.ReLU(),
+        nn.Conv2d(4, 4, 3),
+        nn.ReLU(),
+        nn.Flatten(),
+        nn.Linear(16, 2),
+    )
     model, images = nn.Sequential(*layers), torch.randn(1, 3, 6, 6, requires_grad=True)
     have = cam.guided_gradient(model, images, 1)
     assert have.any()
-    np.testing.assert_allclose(have, library.GuidedBackpropReLUModel(model, 'cpu')(images, 1), atol=1e-6)
+    np.testing.assert_allclose(
+        have, library.GuidedBackpropReLUModel(model, 'cpu')(images, 1), atol=1e-6
+    )
 
 
 def test_the_command_lays_out_models_and_methods(run, coco_checkpoint, shared_data):

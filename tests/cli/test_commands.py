@@ -40,7 +40,9 @@ def test_data_check_reports_everything_and_changes_nothing(run, tmp_path):
         'b.xml': voc_xml(('dog', 'left', 5, 30, 25)),
         'c.xml': voc_xml(),
     }
-    data = write_files(tmp_path / 'data', files | dict.fromkeys(['a.jpg', 'b.jpg', 'c.jpg', 'd.jpg']))
+    data = write_files(
+        tmp_path / 'data', files | dict.fromkeys(['a.jpg', 'b.jpg', 'c.jpg', 'd.jpg'])
+    )
     before = {path: path.read_bytes() for path in data.iterdir()}
     output = run('data', 'check', data, '--json=check.json', status=1)
     report = json.loads(Path('check.json').read_text())
@@ -83,7 +85,9 @@ def test_the_readmes_commands_and_snippet_run(run, shapes, shared_data):
     shutil.copy(shapes / 'JPEGImages' / '000000.jpg', 'photo.jpg')
     shutil.copy(shared_data / 'darknet' / 'yolov3-tiny.weights', '.')
     section = readme.partition('## Your own data')[2].partition('\n## ')[0].replace('\\\n', '')
-    commands = [shlex.split(line, comments=True) for line in re.findall('^mmhybrid (.*)', section, re.M)]
+    commands = [
+        shlex.split(line, comments=True) for line in re.findall('^mmhybrid (.*)', section, re.M)
+    ]
     assert [command[0] for command in commands] == ['data', 'train', 'test', 'export', 'predict']
     for command in commands:
         run(*command, *(['--epochs=1', '--size=64'] if command[0] == 'train' else []))

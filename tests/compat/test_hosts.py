@@ -3,9 +3,8 @@ import pytest
 import torch
 from mmcv import ops
 from mmengine import Config
-from mmengine.runner import Runner
 from mmengine.logging import HistoryBuffer
-from mmengine.runner import CheckpointLoader
+from mmengine.runner import CheckpointLoader, Runner
 from support import logged_scores, python, small_config
 
 import mmhybrid
@@ -76,7 +75,9 @@ def test_roi_align_and_its_gradient_follow_mmcvs_definition(ratio, aligned):
     features = torch.randn(2, 3, 10, 12, requires_grad=True)
     rois = torch.tensor([[1, 2.5, 3, 19, 15.5], [0, -6, -5, 30, 26], [0, 4, 4, 5, 5]])
     have = ops.RoIAlign(3, 0.5, ratio, aligned=aligned)(features, rois)
-    want = torch.stack([plain_roi_align(features[int(r[0])], r[1:], 3, 0.5, ratio, aligned) for r in rois])
+    want = torch.stack(
+        [plain_roi_align(features[int(r[0])], r[1:], 3, 0.5, ratio, aligned) for r in rois]
+    )
     torch.testing.assert_close(have, want, atol=1e-5, rtol=0)
     noise = torch.randn_like(want)
     gradients = [torch.autograd.grad(output, features, noise) for output in (have, want)]

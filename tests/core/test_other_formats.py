@@ -18,7 +18,9 @@ def test_converted_bccd_gives_the_same_boxes(shared_data, tmp_path, format):
     converted = annotations.open_folder(convert(shared_data / 'bccd', tmp_path, format))
     assert converted.classes() == original.classes()
     for role in ('training', 'testing'):
-        want, have = (sorted(f.read(role)[0], key=lambda r: r.image.name) for f in (original, converted))
+        want, have = (
+            sorted(f.read(role)[0], key=lambda r: r.image.name) for f in (original, converted)
+        )
         assert [(r.image.name, r.names) for r in have] == [(r.image.name, r.names) for r in want]
         for a, b in zip(have, want):
             np.testing.assert_allclose(a.boxes, b.boxes, atol=1e-3)

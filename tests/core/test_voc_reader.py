@@ -54,7 +54,9 @@ def test_any_layout_without_lists_gets_one_seeded_split(tmp_path, labels, images
     assert len(stems(folder, 'testing')) == 2
     assert [problem.kind for problem in folder.read('training')[1]] == ['seeded split']
     # Another order of files, and another folder, hold out the same images.
-    other = {f'{n}{suffix}': c for n in names[::-1] for suffix, c in (('.xml', XML), ('.png', None))}
+    other = {
+        f'{n}{suffix}': c for n in names[::-1] for suffix, c in (('.xml', XML), ('.png', None))
+    }
     again = annotations.open_folder(write_files(tmp_path / '.other', other))
     assert stems(again, 'testing') == stems(folder, 'testing')
 
@@ -98,7 +100,8 @@ def test_a_devkit_with_two_years_means_2007_and_masks_are_not_images(tmp_path):
 
 
 @pytest.mark.parametrize(
-    'listed', ['\ufeffa b\r\n\r\né\r\n', ' a b \n\né', 'images/a b.jpg\nC:\\x\\e\u0301.JPG', 'A B\ré']
+    'listed',
+    ['\ufeffa b\r\n\r\né\r\n', ' a b \n\né', 'images/a b.jpg\nC:\\x\\e\u0301.JPG', 'A B\ré'],
 )
 def test_split_lists_as_people_save_them(tmp_path, listed):
     files = {f'{n}{s}': c for n in ('a b', 'é', 'z') for s, c in (('.xml', XML), ('.jpg', None))}
@@ -117,11 +120,17 @@ NAMED = voc_xml(('猫 cat', *CAT[1:]))
         f'<?xml version="1.0" encoding="GBK"?>{NAMED}'.encode('gbk'),
         f'\r\n<?xml version="1.0"?>{NAMED}'.replace('>', '>\r\n\t'),
         NAMED.replace('xmin', 'XMin').replace('object', 'Object'),
-        NAMED.replace('<annotation>', '<annotation xmlns="urn:x"><!-- c --><filename>old</filename>'),
+        NAMED.replace(
+            '<annotation>', '<annotation xmlns="urn:x"><!-- c --><filename>old</filename>'
+        ),
         NAMED.replace('>5<', '> 5.0 <').replace('>21<', '>2.1e1<').replace('>40<', '>40.0<'),
         NAMED.replace('<name>', '<difficult/><name>'),
-        NAMED.replace('<name>', '<part><name>ear</name><bndbox><xmin>1</xmin></bndbox></part><name>'),
-        NAMED.replace('<name>', '<attributes><attribute><name>x</name></attribute></attributes><name>'),
+        NAMED.replace(
+            '<name>', '<part><name>ear</name><bndbox><xmin>1</xmin></bndbox></part><name>'
+        ),
+        NAMED.replace(
+            '<name>', '<attributes><attribute><name>x</name></attribute></attributes><name>'
+        ),
     ],
 )
 def test_xml_as_people_save_it(tmp_path, xml):
@@ -207,13 +216,17 @@ def test_every_fault_is_reported_in_one_pass(tmp_path):
         'comma': (XML.replace('>21<', '>21,5<'), None, "object 1 (line 2): <xmax>: '21,5' is not"),
         'nan': (XML.replace('>21<', '>nan<'), None, '<xmax>'),
         'nameless': (XML.replace('cat', ''), None, '<name>: missing'),
-        'undeclared': (NAMED.encode('gbk'), None, 'encoding'),
+        'undeclared': (XML.replace('cat', '狗').encode('gbk'), None, 'encoding'),
         'cut': (XML, whole.read_bytes()[:-300], 'truncated'),
         'text': (XML, b'hello', 'not a JPEG'),
         'large': (XML, png_of_size(10_000), 'limit of 80 megapixels'),
         'huge': (XML, png_of_size(23_000), 'limit of 80 megapixels'),
         'long': (XML + ' ' * 17 * 2**20, None, 'limit of 16 MB'),
-        'bomb': (f'<!DOCTYPE a [<!ENTITY e0 "x">{entities}]>' + XML.replace('cat', '&e9;'), None, 'entit'),
+        'bomb': (
+            f'<!DOCTYPE a [<!ENTITY e0 "x">{entities}]>' + XML.replace('cat', '&e9;'),
+            None,
+            'entit',
+        ),
         'outside': (
             f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/good.xml">]>' + XML.replace('cat', '&e;'),
             None,
@@ -259,7 +272,11 @@ def test_a_copy_in_both_splits_is_found_and_a_loop_of_links_ends(tmp_path):
     (tmp_path / 'train' / 'loop').symlink_to(tmp_path)
     records, (problem,) = annotations.open_folder(tmp_path).read('training')
     assert len(records) == 2
-    assert (problem.kind, problem.file[-5:], problem.message[-5:]) == ('in two splits', 'a.jpg', 'c.jpg')
+    assert (problem.kind, problem.file[-5:], problem.message[-5:]) == (
+        'in two splits',
+        'a.jpg',
+        'c.jpg',
+    )
 
 
 def test_real_sets_have_their_known_counts(shared_data):

@@ -18,7 +18,11 @@ STILL = dict(mosaic=0, scale=(1, 1), aspect=0, shift=0, flip=0)
 @given(st.integers(0, 10**6), st.booleans(), st.sampled_from([(96, 64), (64, 128), (50, 70)]))
 def test_boxes_stay_on_their_objects(seed, mosaic, size):
     """Three images, each with one object of a pure colour, so that any pixel names its object."""
-    rng, images, boxes = np.random.default_rng(seed), torch.zeros(3, 64, 96, 3, dtype=torch.uint8), []
+    rng, images, boxes = (
+        np.random.default_rng(seed),
+        torch.zeros(3, 64, 96, 3, dtype=torch.uint8),
+        [],
+    )
     for index, image in enumerate(images):
         x, y, width, height = rng.integers((0, 0, 12, 12), (50, 30, 46, 34))
         image[y : y + height, x : x + width, index] = 255

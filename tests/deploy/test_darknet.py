@@ -31,7 +31,10 @@ def test_the_public_weights_score_and_box_as_in_opencv(run, shared_data):
         found = predictor(sample / 'VOCdevkit/VOC2007/JPEGImages' / f'{name}.jpg', score_thr=0.005)
         for _, label, *values in (row for row in rows if row[0] == name):
             same = found.labels == predictor.classes.index(label)
-            error = np.abs(np.c_[100 * found.scores, found.boxes][same] - np.array(values, float) * [100, 1, 1, 1, 1])
+            error = np.abs(
+                np.c_[100 * found.scores, found.boxes][same]
+                - np.array(values, float) * [100, 1, 1, 1, 1]
+            )
             assert error.max(1).min() < 0.1
 
 
@@ -61,9 +64,15 @@ def exported(request, tmp_path_factory):
 
 def test_an_export_imports_again_with_either_header(exported, tmp_path):
     checkpoint, path = exported
-    (old := tmp_path / 'old.weights').write_bytes(bytes([0, 0, 0, 0, 1]) + bytes(11) + path.read_bytes()[20:])
-    mmhybrid.import_darknet(old, tmp_path / 'm.pth', path.with_suffix('.cfg'), path.with_suffix('.names'))
-    want, have = ({k: v for k, v in weights(p).items() if v.ndim} for p in (checkpoint, tmp_path / 'm.pth'))
+    (old := tmp_path / 'old.weights').write_bytes(
+        bytes([0, 0, 0, 0, 1]) + bytes(11) + path.read_bytes()[20:]
+    )
+    mmhybrid.import_darknet(
+        old, tmp_path / 'm.pth', path.with_suffix('.cfg'), path.with_suffix('.names')
+    )
+    want, have = (
+        {k: v for k, v in weights(p).items() if v.ndim} for p in (checkpoint, tmp_path / 'm.pth')
+    )
     torch.testing.assert_close(have, want, rtol=0, atol=0)
     assert mmhybrid.load(tmp_path / 'm.pth').card == mmhybrid.load(checkpoint).card
 
@@ -75,7 +84,12 @@ def test_opencv_finds_the_same_boxes_in_our_export(exported, shapes):
     net = cv2.dnn.readNetFromDarknet(str(path.with_suffix('.cfg')), str(path))
     net.setInput(cv2.dnn.blobFromImage(image, 1 / 255, swapRB=True))
     rows = np.concatenate(net.forward(net.getUnconnectedOutLayersNames()))
-    boxes = np.c_[rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2] * [128, 96, 128, 96]
+    boxes = np.c_[rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2] * [
+        128,
+        96,
+        128,
+        96,
+    ]
     want = Suppression(score_thr=0.3)(boxes, rows[:, 5:]).rescaled((1, 1), (128, 96))
     have = mmhybrid.load(checkpoint)(image, score_thr=0.3)
     assert len(have.scores) > 5
@@ -85,7 +99,16 @@ def test_opencv_finds_the_same_boxes_in_our_export(exported, shapes):
 
 def test_a_prefix_fine_tunes_and_other_lengths_are_refused(run, shared_data, shapes):
     content = (shared_data / 'darknet' / 'yolov3-tiny.weights').read_bytes()
-    widths = [(3, 16), (16, 32), (32, 64), (64, 128), (128, 256), (256, 512), (512, 1024), (256, 512)]
+    widths = [
+        (3, 16),
+        (16, 32),
+        (32, 64),
+        (64, 128),
+        (128, 256),
+        (256, 512),
+        (512, 1024),
+        (256, 512),
+    ]
     end = 20 + 4 * (sum(o * (4 + 9 * i) for i, o in widths) + 256 * (4 + 1024))
     Path('tiny.conv.15').write_bytes(content[:end])
     options = '--data', shapes, '--epochs=1', '--size=32', '--load=tiny.conv.15'

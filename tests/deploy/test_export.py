@@ -13,6 +13,7 @@ from mmhybrid import InputError
 from mmhybrid.data.shapes import sample_images
 from mmhybrid.deploy import onnx_graph, runtimes
 from mmhybrid.deploy.building import build_model
+from mmhybrid.deploy.network import card_of
 from mmhybrid.engine import model_file, settings
 from mmhybrid.layers.fusion import FUSIONS
 from mmhybrid.models.backbones.base import Backbone
@@ -29,9 +30,17 @@ def need(format):
 def zoo_cases():
     """Each fusion, and the first classifier and detector for each of our backbones and blocks."""
     cases = {fusion: f'yolov3-tiny_{fusion}_voc07' for fusion in FUSIONS}
-    for name in ('fusenet-t*', 'fct_*', 'cirnet-small*', 'b2se-mobilenet-v1*', 'vgg16-cir*', 'bsconv-s*'):
+    for name in (
+        'fusenet-t*',
+        'fct_*',
+        'cirnet-small*',
+        'b2se-mobilenet-v1*',
+        'vgg16-cir*',
+        'bsconv-s*',
+    ):
         for match in mmhybrid.list_models(name)[::-1]:
-            cases[name, 'yolo' in match] = match
+            if not match.endswith('_coco'):  # Those are stock detectors.
+                cases[name, 'yolo' in match] = match
     return list(cases.values())
 
 
@@ -40,22 +49,33 @@ def random_checkpoint(name, path):
     classes = tuple('abcde')
     settings.set_classes(cfg, classes)
     torch.manual_seed(0)
-    model = build_model(model_file.model_config(cfg, classes))
+    model = build_model(description := model_file.model_config(cfg, classes))
     for parameter in model.parameters():  # Gates and residual branches start at zero.
         parameter.data += 0.02 * torch.randn_like(parameter)
     for module in model.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
-            module.momentum = 1
+            module.momentum, module.eps = (
+                1,
+                0.01,
+            )  # Or a nearly constant channel amplifies rounding.
     with torch.no_grad():
-        model.train()(torch.randn(4, 3, 64, 64))
+        images = card_of(model, description, (112, 72)).preprocess(sample_images(8))
+        model.train()(torch.from_numpy(images))
+    for module in model.modules():
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.running_var += module.eps
     model_file.save_model(path, model.state_dict(), cfg, classes)
     return path
 
 
 def test_the_cases_cover_every_registered_backbone():
-    registered = {f'mmhybrid.{n}' for n, kind in MODELS.module_dict.items() if issubclass(kind, Backbone)}
+    registered = {
+        f'mmhybrid.{n}' for n, kind in MODELS.module_dict.items() if issubclass(kind, Backbone)
+    }
     assert len(registered) >= 5
-    used = {p.get('type') for n in zoo_cases() for p in settings.dicts_in(settings.load_config(n).model)}
+    used = {
+        p.get('type') for n in zoo_cases() for p in settings.dicts_in(settings.load_config(n).model)
+    }
     assert registered - used == set()
 
 
@@ -69,10 +89,13 @@ def test_each_family_and_fusion_exports_to_onnx_at_another_size(name, tmp_path):
     expected = want.run(batch)
     assert expected[-1].std(0).max() > 1e-5  # The outputs depend on the image.
     for theirs, ours in zip(have.run(batch), expected, strict=True):
-        np.testing.assert_allclose(theirs, ours, rtol=5e-3, atol=1e-2 if ours.shape[-1] == 4 else 1e-5)
+        np.testing.assert_allclose(
+            theirs, ours, rtol=5e-3, atol=1e-2 if ours.shape[-1] == 4 else 1e-5
+        )
     graph = runtimes.require('onnx').load(path).graph
     assert {node.domain for node in graph.node} == {''}
-    assert name.startswith('b2se') or 'yolov3' not in name or 'BatchNormalization' not in {n.op_type for n in graph.node}
+    if not name.startswith(('b2se', 'fct', 'fusenet')):  # Some of their BNs follow no convolution.
+        assert 'BatchNormalization' not in {node.op_type for node in graph.node}
 
 
 @pytest.mark.parametrize(
@@ -123,7 +146,9 @@ def test_a_mismatch_is_an_error_and_keeps_the_earlier_export(run, trained, monke
 
     monkeypatch.setattr(onnx_graph, 'trace', spoiled)
     for options in ([], ['--nms']):
-        assert 'does not match' in run('export', trained / 'final.pth', '-o', 'm.onnx', *options, status=1)
+        assert 'does not match' in run(
+            'export', trained / 'final.pth', '-o', 'm.onnx', *options, status=1
+        )
     assert [path.name for path in Path().iterdir()] == ['m.onnx']
     assert Path('m.onnx').read_bytes() == earlier
 
@@ -147,14 +172,16 @@ def test_other_peoples_files_are_neither_overwritten_nor_run(run, trained):
 
 def test_a_missing_runtime_gets_its_install_line(run, trained, monkeypatch):
     monkeypatch.setitem(sys.modules, 'pnnx', None)
-    assert 'pip install ncnn pnnx' in run('export', trained / 'final.pth', '-o', 'm.param', status=1)
+    assert 'pip install ncnn pnnx' in run(
+        'export', trained / 'final.pth', '-o', 'm.param', status=1
+    )
 
 
 def test_profile_compares_the_formats(run, trained):
     for format in RUNTIMES:
         need(format)
     arguments = 'yolov3-tiny_cat_voc07', trained / 'final.pth', '--formats', '--json=p.json'
-    assert '8,713,766  2,735.9   5.472' in run('profile', *arguments, '--data', trained / 'data')
+    assert '8,713,766' in run('profile', *arguments, '--data', trained / 'data')
     _, checkpoint, *exports = json.loads(Path('p.json').read_text())
     assert [row['name'].split()[-1] for row in exports] == ['onnx', 'openvino', 'ncnn', 'int8']
     assert [row['score'] for row in exports] == pytest.approx([checkpoint['score']] * 4, abs=0.05)

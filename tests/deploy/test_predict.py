@@ -40,7 +40,12 @@ def test_paths_arrays_and_lists_agree(model, photo):
 
 def test_a_bad_file_loses_no_other_and_no_picture_overwrites_another(run, model, photo):
     content = photo.read_bytes()
-    files = {'in/a.jpg': content, 'in/a.jpeg': content, 'in/b.jpg': content[:500], 'in/sub/é.png': None}
+    files = {
+        'in/a.jpg': content,
+        'in/a.jpeg': content,
+        'in/b.jpg': content[:500],
+        'in/sub/é.png': None,
+    }
     write_files('.', files)
     arguments = 'predict', model, 'in', 'absent.jpg', '--json=r.json', '--score-thr=0.05'
     for _ in range(2):  # The second run must not read the first one's pictures.
@@ -52,7 +57,11 @@ def test_a_bad_file_loses_no_other_and_no_picture_overwrites_another(run, model,
     predictor = mmhybrid.load(model)
     want = predictor(photo, 0.05).to_json(predictor.classes)[0]
     assert entries[0]['detections'][0] == want | dict(score=pytest.approx(want['score'], abs=1e-4))
-    assert sorted(path.name for path in Path('in/out').rglob('*.*')) == ['a-2.jpg', 'a.jpg', 'é.png']
+    assert sorted(path.name for path in Path('in/out').rglob('*.*')) == [
+        'a-2.jpg',
+        'a.jpg',
+        'é.png',
+    ]
     assert 'input folder' in run('predict', model, 'in', '--out=in', status=1)
     run('predict', model, 'in/a.jpg', '--out=in')
     assert Path('in/a.jpg').read_bytes() == content
@@ -71,7 +80,10 @@ def test_a_video_gives_every_frame(run, model, photo):
 
 
 def test_a_class_that_the_model_lacks_scores_zero_and_is_named(model, photo, tmp_path):
-    files = {'a.jpg': photo.read_bytes(), 'a.xml': voc_xml(('Circle', 1, 1, 9, 9), ('cow', 1, 1, 9, 9))}
+    files = {
+        'a.jpg': photo.read_bytes(),
+        'a.xml': voc_xml(('Circle', 1, 1, 9, 9), ('cow', 1, 1, 9, 9)),
+    }
     score = mmhybrid.test(model, write_files(tmp_path, files), 'all')
     assert list(score.details['AP']) == ['circle', 'cow']
     assert 'lacks these classes, which score 0: cow' in score.text

@@ -31,12 +31,16 @@ def unbroken(shapes, tmp_path_factory):
 
 
 def assert_same_run(folder, other):
-    torch.testing.assert_close(*(weights(Path(f, 'final.pth')) for f in (folder, other)), rtol=0, atol=0)
+    torch.testing.assert_close(
+        *(weights(Path(f, 'final.pth')) for f in (folder, other)), rtol=0, atol=0
+    )
 
 
 def test_a_seed_decides_the_result(unbroken, tmp_path):
     other = weights(mmhybrid.train(unbroken[0], work_dir=tmp_path, seed=1))
-    assert not torch.equal(*(w['neck.reduce.conv.weight'] for w in (other, weights(unbroken[1] / 'final.pth'))))
+    assert not torch.equal(
+        *(w['neck.reduce.conv.weight'] for w in (other, weights(unbroken[1] / 'final.pth')))
+    )
 
 
 def test_ctrl_c_then_resume_in_a_moved_folder_equals_an_unbroken_run(run, unbroken, monkeypatch):
@@ -51,7 +55,10 @@ def test_ctrl_c_then_resume_in_a_moved_folder_equals_an_unbroken_run(run, unbrok
     Path('a').rename('b')
     assert 'epoch 2/4  loss' not in run('train', unbroken[0], '--work-dir=b', '--resume')
     assert_same_run('b', unbroken[1])
-    losses = [[row['loss'] for row in json.loads(Path(f, 'history.json').read_text())] for f in ('b', unbroken[1])]
+    losses = [
+        [row['loss'] for row in json.loads(Path(f, 'history.json').read_text())]
+        for f in ('b', unbroken[1])
+    ]
     assert losses[0] == losses[1]
 
 
@@ -75,7 +82,13 @@ def test_a_full_disk_loses_no_earlier_checkpoint(run, unbroken, monkeypatch):
             raise OSError(errno.ENOSPC, 'No space left on device')
         real(descriptor)
 
-    arguments = 'train', unbroken[0], '--work-dir=a', '--cfg-options', 'default_hooks.checkpoint.max_keep_ckpts=1'
+    arguments = (
+        'train',
+        unbroken[0],
+        '--work-dir=a',
+        '--cfg-options',
+        'default_hooks.checkpoint.max_keep_ckpts=1',
+    )
     with monkeypatch.context() as patch:
         patch.setattr(os, 'fsync', fail_in_epoch_three)
         assert 'No space left' in run(*arguments, status=1)
@@ -120,7 +133,9 @@ default_hooks = dict(checkpoint=dict(interval=20))
         port = str(free.getsockname()[1])
     env = dict(os.environ, PYTHON=sys.executable, PORT=port, PYTHONPATH=str(tmp_path))
     command = [TOOLS / 'dist_train.sh', config, '2', '--work-dir', 'run']
-    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(
+        command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=600
+    )
     assert done.returncode == 0, done.stderr[-3000:]
     alone = mmhybrid.test(tmp_path / 'run' / 'final.pth', shapes).value  # 7 images.
     assert alone > 0
@@ -172,13 +187,19 @@ def altered(source, path, change):
 @pytest.mark.parametrize(
     ('change', 'cause'),
     [
-        (lambda d: d['model'].update(backbone=dict(type='io.open', file='ran', mode='w')), 'refused'),
+        (
+            lambda d: d['model'].update(backbone=dict(type='io.open', file='ran', mode='w')),
+            'refused',
+        ),
         (lambda d: d['model']['neck'].update(norm_cfg=dict(type='mmdet.os.system')), 'refused'),
         (lambda d: d['model'].update(type='KnowledgeDistillationSingleStageDetector'), 'refused'),
         (lambda d: d['model'].update(backbone=dict(type='CameraMotionCompensation')), 'refused'),
         (lambda d: d['model'].update(_scope_='this'), 'refused'),
         (lambda d: d.update(scope='this'), 'refused'),
-        (lambda d: d['test_pipeline'].insert(1, dict(type='io.open', file='ran', mode='w')), 'refused'),
+        (
+            lambda d: d['test_pipeline'].insert(1, dict(type='io.open', file='ran', mode='w')),
+            'refused',
+        ),
         (lambda d: d.update(format_version=2), 'upgrade mmhybrid'),
     ],
 )

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import torch
 from mmengine import Config
-from mmengine.runner import Runner
 from mmengine.hooks import Hook
 from mmengine.optim import OptimWrapper
+from mmengine.runner import Runner
 from support import CONFIG, small_config, stock, voc_xml, weights, write_files
 
 import mmhybrid
@@ -66,7 +66,9 @@ def test_the_stock_flags_and_accumulation(shapes, tmp_path):
 def test_bf16_trains(shapes, tmp_path):
     config, options = small_config(tmp_path, shapes), {'train_dataloader.dataset.indices': 4}
     finals = [
-        mmhybrid.train(config, None, tmp_path / p, cfg_options=options | {'optim_wrapper.precision': p})
+        mmhybrid.train(
+            config, None, tmp_path / p, cfg_options=options | {'optim_wrapper.precision': p}
+        )
         for p in ('fp32', 'bf16')
     ]
     full, half = (json.loads((f.parent / 'history.json').read_text())[0]['loss'] for f in finals)
@@ -82,6 +84,7 @@ train_dataloader['dataset']['pipeline'] = [
     dict(type='LoadAnnotations', with_bbox=True),
     dict(type='RandomResize', scale=[(50, 50), (80, 80)], keep_ratio=True),
     dict(type='RandomFlip', prob=0.5),
+    dict(type='Pad', size_divisor=2),
     dict(type='PackDetInputs'),
 ]"""
     final = mmhybrid.train(small_config(tmp_path, shapes, pipeline), work_dir=tmp_path, epochs=4)
@@ -93,14 +96,18 @@ def test_07_plus_12_joins_the_years_under_darknets_recipe(run, shapes, tmp_path)
     for year in ('VOC2007', 'VOC2012'):
         shutil.copytree(shapes, tmp_path / 'devkit' / year)
     (tmp_path / 'devkit/VOC2012/ImageSets/Main/test.txt').unlink()
-    output = run('train', 'yolov3-tiny_b-cat_darknet_voc0712', '--data=devkit', '--epochs=1', '--size=32')
+    output = run(
+        'train', 'yolov3-tiny_b-cat_darknet_voc0712', '--data=devkit', '--epochs=1', '--size=32'
+    )
     assert '32 images, 1 steps of 1 x 64' in output
     assert '7 images of the test split' in output
 
 
 @pytest.mark.parametrize('count', [1, 2, 21])
 def test_any_number_of_oddly_named_classes(run, tmp_path, count):
-    names = ['$\\frac{{x}}$ &lt;b&gt;', "=1+1 猫's {{fileDirname}}", *(f'_{i}' for i in range(19))][:count]
+    names = ['$\\frac{{x}}$ &lt;b&gt;', "=1+1 猫's {{fileDirname}}", *(f'_{i}' for i in range(19))][
+        :count
+    ]
     files = {f'{i}.xml': voc_xml(*((name, 5, 5, 30, 25) for name in names)) for i in range(5)}
     data = write_files(tmp_path / 'my data', files | {f'{i}.png': None for i in range(5)})
     shown = sorted(name.replace('&lt;b&gt;', '<b>') for name in names)
@@ -119,7 +126,11 @@ def test_a_new_config_runs_under_stock_train(run, shapes, tmp_path):
     assert len(Path('mine.py').read_text().splitlines()) < 30
     anchors = torch.tensor(Config.fromfile('mine.py').model.bbox_head.anchors)
     assert 0.1 * 416 < anchors.min() < anchors.max() < 0.6 * 416  # The shapes span 0.2 to 0.42.
-    options = ['train_cfg.max_epochs=1', 'train_dataloader.dataset.size=32', 'val_dataloader.dataset.indices=1']
+    options = [
+        'train_cfg.max_epochs=1',
+        'train_dataloader.dataset.size=32',
+        'val_dataloader.dataset.indices=1',
+    ]
     stock('train.py', 'mine.py', '--cfg-options', *options)
     assert mmhybrid.load('work_dirs/mine/final.pth').classes == ('circle', 'square', 'triangle')
 
@@ -137,7 +148,9 @@ def test_the_best_checkpoint_needs_a_validation_split_of_its_own(shapes, tmp_pat
 
 
 def test_fine_tuning_keeps_what_fits_and_says_so(run, trained, tmp_path):
-    files = {f'{i}.xml': voc_xml(('Triangle', 5, 5, 20, 20), ('zebra', 9, 9, 30, 30)) for i in range(5)}
+    files = {
+        f'{i}.xml': voc_xml(('Triangle', 5, 5, 20, 20), ('zebra', 9, 9, 30, 30)) for i in range(5)
+    }
     data = write_files(tmp_path / 'data', files | {f'{i}.png': None for i in range(5)})
     arguments = ['--data', data, '--epochs=1', '--size=32', '--load', trained / 'final.pth']
     arguments += ['--work-dir=run', '--cfg-options', 'optim_wrapper.optimizer.lr=0']
@@ -146,7 +159,9 @@ def test_fine_tuning_keeps_what_fits_and_says_so(run, trained, tmp_path):
     assert 'start afresh: neck.laterals.0.conv' in output
     old, new = weights(trained / 'final.pth'), weights('run/final.pth')
     assert torch.equal(*(state['backbone.stem.0.conv.weight'] for state in (old, new)))
-    old, new = (state['bbox_head.predictors.1.weight'].unflatten(0, (3, -1)) for state in (old, new))
+    old, new = (
+        state['bbox_head.predictors.1.weight'].unflatten(0, (3, -1)) for state in (old, new)
+    )
     assert torch.equal(new[:, :6], old[:, [0, 1, 2, 3, 4, 7]])
 
 
@@ -182,5 +197,11 @@ def test_short_runs_and_small_sets_adapt():
     values = rates(2, warmup_epochs=3)
     assert values.index(max(values)) == 19
     assert values[100] == pytest.approx(0.0005)
-    cases = [(292, 'cpu', 1), (5011, 'cpu', 1), (292, 'cuda', 1), (5011, 'cuda', 1), (5011, 'cuda', 4)]
+    cases = [
+        (292, 'cpu', 1),
+        (5011, 'cpu', 1),
+        (292, 'cuda', 1),
+        (5011, 'cuda', 1),
+        (5011, 'cuda', 4),
+    ]
     assert [plan.batch_size(*case) for case in cases] == [8, 16, 8, 64, 16]

@@ -4,7 +4,11 @@ import torch
 from mmhybrid import InputError
 from mmhybrid.layers.fusion import FUSIONS, GATES, ChannelGate, Fusion
 
-ACTIVATIONS = {'linear': lambda z: z, 'sigmoid': torch.sigmoid, '2sigmoid': lambda z: 2 * z.sigmoid()}
+ACTIVATIONS = {
+    'linear': lambda z: z,
+    'sigmoid': torch.sigmoid,
+    '2sigmoid': lambda z: 2 * z.sigmoid(),
+}
 
 
 def by_the_paper(gate, x):

@@ -71,5 +71,7 @@ def test_mmdetections_apis_find_what_our_predictor_finds(trained):
         found = inference_detector(model, source).pred_instances
         np.testing.assert_allclose(found.bboxes[:5], expected.boxes[:5], atol=0.01)
     for given in (config, None):  # The checkpoint alone will do.
-        (found,) = DetInferencer(given, checkpoint, 'cpu', show_progress=False)(image)['predictions']
+        (found,) = DetInferencer(given, checkpoint, 'cpu', show_progress=False)(image)[
+            'predictions'
+        ]
         np.testing.assert_allclose(found['scores'][:5], expected.scores[:5], atol=1e-4)

@@ -46,10 +46,13 @@ def make_small(cfg, data):
     cfg.custom_hooks = [hook for hook in cfg.get('custom_hooks', ()) if 'Switch' not in hook.type]
     cfg.param_scheduler, cfg.optim_wrapper.optimizer.lr, cfg.randomness = None, 1e-4, dict(seed=0)
     for unused in cfg.keys() & {'tta_pipeline', 'train_pipeline', 'test_pipeline', 'train_dataset'}:
-        del cfg[unused]
+        cfg.pop(unused)
+    del cfg.visualizer.name  # Under one name, runs in one process would share a log.
 
 
-@pytest.mark.parametrize('example', sorted(CONFIGS.glob('drop_in/*.py')), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    'example', sorted(CONFIGS.glob('drop_in/*.py')), ids=lambda path: path.stem
+)
 def test_each_example_trains_and_is_scored(example, shared_data, tmp_path):
     cfg = Config.fromfile(example)
     make_small(cfg, convert(shared_data / 'voc2007-sample', tmp_path / 'data', 'coco', limit=4))

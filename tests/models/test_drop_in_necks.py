@@ -32,7 +32,10 @@ CASES = [
     *(
         (name, options)
         for name in ('YOLOXPAFPN', 'CSPNeXtPAFPN')
-        for options in ({}, dict(use_depthwise=True, upsample_cfg=dict(scale_factor=2, mode='bilinear')))
+        for options in (
+            {},
+            dict(use_depthwise=True, upsample_cfg=dict(scale_factor=2, mode='bilinear')),
+        )
     ),
 ]
 
@@ -52,7 +55,9 @@ def maps(height=32, width=48, widths=WIDTHS, round_up=True):
 
 @pytest.mark.parametrize('position', ['a', 'b'])
 @pytest.mark.parametrize(('name', 'options'), CASES)
-def test_with_stock_weights_the_output_is_the_stock_one_and_gates_then_move(name, options, position):
+def test_with_stock_weights_the_output_is_the_stock_one_and_gates_then_move(
+    name, options, position
+):
     torch.manual_seed(0)
     fusion = f'{position}-{"add" if name in ("FPN", "PAFPN") else "cat"}'
     stock, ours = neck(name, **options), neck(name, fusion=fusion, **options)

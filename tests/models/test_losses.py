@@ -28,7 +28,9 @@ def random_case(seed):
     for count in (12, 0, 3):
         centres, halves = torch.rand(count, 2) * torch.tensor([WIDTH, HEIGHT]), torch.rand(count, 2)
         boxes.append(torch.cat([centres - 1 - 35 * halves**2, centres + 1 + 35 * halves**2], 1))
-        labels.append(torch.randint(CLASSES, (count,)).masked_fill(torch.rand(count) < 0.2, IGNORED))
+        labels.append(
+            torch.randint(CLASSES, (count,)).masked_fill(torch.rand(count) < 0.2, IGNORED)
+        )
     return maps, boxes, labels
 
 
@@ -82,7 +84,9 @@ def near_centre_loop(maps, boxes, labels):
                 for level, sizes in enumerate(ANCHORS)
                 for anchor, (w, h) in enumerate(sizes)
             }
-            for level, anchor in [k for k in ratios if ratios[k] < 3] or [min(ratios, key=ratios.get)]:
+            for level, anchor in [k for k in ratios if ratios[k] < 3] or [
+                min(ratios, key=ratios.get)
+            ]:
                 cx, cy = (x1 + x2) / 2 / STRIDES[level], (y1 + y2) / 2 / STRIDES[level]
                 x, y = int(cx), int(cy)
                 beside, above = x + (1 if cx - x >= 0.5 else -1), y + (1 if cy - y >= 0.5 else -1)
@@ -102,7 +106,10 @@ def near_centre_loop(maps, boxes, labels):
     return total / positives
 
 
-RECIPES = [('mmhybrid.DarknetLoss', 1, darknet_loop), ('mmhybrid.NearCentreLoss', 2, near_centre_loop)]
+RECIPES = [
+    ('mmhybrid.DarknetLoss', 1, darknet_loop),
+    ('mmhybrid.NearCentreLoss', 2, near_centre_loop),
+]
 
 
 @pytest.mark.parametrize('seed', range(5))
@@ -142,7 +149,7 @@ class Operations(TorchDispatchMode):
 @pytest.mark.parametrize(('loss', 'scale_xy', 'loop'), RECIPES)
 def test_a_step_has_no_host_read_and_no_loop_over_images_or_objects(loss, scale_xy, loop):
     head, augment, traces = make_head(loss, scale_xy), BatchAugment(), []
-    for batch, count in ((2, 3), (2, 3), (5, 40)):  # The first fills the cache of priors.
+    for batch, count in ((5, 3), (5, 3), (9, 40)):  # The first fills the cache of priors.
         maps = [torch.randn(batch, 24, HEIGHT // stride, WIDTH // stride) for stride in STRIDES]
         images = torch.zeros(batch, HEIGHT, WIDTH, 3, dtype=torch.uint8)
         boxes = torch.rand(batch, count, 4).cumsum(-1) * 20
@@ -151,4 +158,6 @@ def test_a_step_has_no_host_read_and_no_loop_over_images_or_objects(loss, scale_
             head.loss_by_feat(maps, augment(images, targets, (WIDTH, HEIGHT))[1])
         traces.append(trace.names)
     assert traces[1] == traces[2]
-    assert not [n for n in traces[2] if any(s in n for s in ('local_scalar', 'nonzero', 'masked_select'))]
+    assert not [
+        n for n in traces[2] if any(s in n for s in ('local_scalar', 'nonzero', 'masked_select'))
+    ]

@@ -24,7 +24,9 @@ __scored = dict(
         ),
     ],
 )
-__loader = dict(batch_size=8, num_workers='auto', sampler=dict(type='DefaultSampler', shuffle=False))
+__loader = dict(
+    batch_size=8, num_workers='auto', sampler=dict(type='DefaultSampler', shuffle=False)
+)
 
 # With no pipeline, the images are kept as uint8 and the model's preprocessor augments them.
 train_dataloader = dict(

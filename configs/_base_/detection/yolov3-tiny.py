@@ -47,6 +47,4 @@ default_hooks = dict(
     average=dict(type='mmhybrid.WeightAverageHook'),
     visualization=dict(type='DetVisualizationHook'),
 )
-visualizer = dict(
-    type='DetLocalVisualizer', vis_backends=[dict(type='LocalVisBackend')], name='visualizer'
-)
+visualizer = dict(type='DetLocalVisualizer', vis_backends=[dict(type='LocalVisBackend')])

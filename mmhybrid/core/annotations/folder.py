@@ -109,7 +109,11 @@ class DataFolder:
         """Training images that the test split has too, under the same name or another."""
         names = (resolve_role(role, self.splits) for role in ('training', 'testing'))
         training, testing = (
-            [item.image for item in self.splits.get(name, ()) if item.image and item.image.is_file()]
+            [
+                item.image
+                for item in self.splits.get(name, ())
+                if item.image and item.image.is_file()
+            ]
             for name in names
         )
         by_size = defaultdict(list)

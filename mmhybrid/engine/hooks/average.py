@@ -14,8 +14,8 @@ class WeightAverageHook(Hook):
     """Validation and checkpoints use the average. ``raw_state_dict`` keeps the rest for resuming.
 
     Args:
-        window: The average spans about this fraction of the steps so far, whatever the run's length.
-        max_steps: And never more than this many.
+        window: The average spans about this fraction of the steps so far,
+        max_steps: but never more than this many.
     """
 
     def __init__(self, window: float = 0.05, max_steps: int = 5000) -> None:

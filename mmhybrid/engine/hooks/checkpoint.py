@@ -108,4 +108,6 @@ class CheckpointHook(StockCheckpointHook):
         checkpoint = dict(meta={}, state_dict=runner.bare_model.state_dict())
         runner.call_hook('before_save_checkpoint', checkpoint=checkpoint)  # For the average.
         weights = checkpoint['state_dict']
-        save_model(self._folder / name, weights, runner.cfg, runner.classes, epoch=runner.epoch, **meta)
+        save_model(
+            self._folder / name, weights, runner.cfg, runner.classes, epoch=runner.epoch, **meta
+        )

@@ -41,7 +41,9 @@ class RunInfoHook(RuntimeInfoHook):
     ) -> None:
         self._pending.append({name: value.detach() for name, value in (outputs or {}).items()})
         logs = any(self.every_n_inner_iters(batch_idx, n) for n in self._intervals or [50])
-        last = self.end_of_epoch(runner.train_dataloader, batch_idx) or self.is_last_train_iter(runner)
+        last = self.end_of_epoch(runner.train_dataloader, batch_idx) or self.is_last_train_iter(
+            runner
+        )
         if logs or last or get_device() == 'cpu':
             self._flush(runner)
 

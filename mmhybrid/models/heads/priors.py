@@ -59,5 +59,8 @@ def make_priors(
     with torch.inference_mode(False):  # Training may reuse what inference made.
         return Priors(
             *(torch.from_numpy(part.astype(np.float32)).to(device) for part in floats),
-            *(torch.from_numpy(p.astype(np.int64)).to(device) for p in (table[:, 3:5], table[:, 5:])),
+            *(
+                torch.from_numpy(p.astype(np.int64)).to(device)
+                for p in (table[:, 3:5], table[:, 5:])
+            ),
         )
