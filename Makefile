@@ -16,7 +16,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet uv
 
 $(VENV)/installed: $(INPUTS) | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python \
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --reinstall-package mmhybrid \
 		--constraint requirements/constraints.txt --editable '.[$(EXTRAS)]'
 	@# Both OpenCV builds provide cv2. The headless one needs no libGL, so it goes on top.
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --reinstall \

@@ -10,6 +10,7 @@ __version__ = '0.1.0'
 
 _API = {
     'InputError': 'mmhybrid.core.errors',
+    'ablate': 'mmhybrid.apis.study',
     'check_data': 'mmhybrid.apis.data',
     'export': 'mmhybrid.apis.exporting',
     'import_darknet': 'mmhybrid.apis.darknet',

@@ -67,7 +67,8 @@ def heat_maps(
         raise InputError(f'the methods are {", ".join(cam.METHODS)}; got {unknown.pop()!r}')
     images = list(read_images(paths))
     rows = [[cv2.resize(image, (PANEL, PANEL))] for image in images]
-    skipped, drawn = {}, 0
+    skipped: dict[str, None] = {}
+    drawn = 0
     for path in map(Path, models):
         model, description = open_model(path, config)
         card = card_of(model, description)

@@ -44,15 +44,16 @@ def _megabytes(path: Path) -> float:
 
 def _measure(row: Profile, predictor: Predictor, data: str | Path | None) -> Profile:
     (image,) = sample_images(1, 480)
-    row.size = predictor.card.preprocess and predictor.card.preprocess.size
+    row.size = predictor.card.preprocess.size if predictor.card.preprocess else None
     row.milliseconds = 1000 * cost.latency(lambda: predictor(image))
     row.score = score(predictor, data).value if data else None
     return row
 
 
-def _torch_row(
+def count_cost(
     row: Profile, model: Any, description: dict[str, Any], size: Size, device: str | None
 ) -> Predictor:
+    """Fill in a row's parameters and MACs, and return the model's predictor."""
     row.parameters = cost.count_parameters(model)
     predictor = from_model(model, description, size)
     if preprocess := predictor.card.preprocess:
@@ -93,7 +94,7 @@ def profile(
             row = Profile(str(name))
             if not Path(name).exists() or Path(name).suffix == '.py':
                 description = model_file.model_config(settings.load_config(name), ())
-                predictor = _torch_row(row, build_model(description), description, size, device)
+                predictor = count_cost(row, build_model(description), description, size, device)
                 rows.append(_measure(row, predictor, None))
                 continue
             path = runtimes.main_file(name)
@@ -101,6 +102,6 @@ def profile(
             if runtimes.runtime_for(path):
                 rows.append(_measure(row, load(path, size=size), data))
             else:
-                rows.append(_measure(row, _torch_row(row, *open_model(path), size, device), data))
+                rows.append(_measure(row, count_cost(row, *open_model(path), size, device), data))
                 rows += _exports(path, data, size) if formats else ()
     return rows

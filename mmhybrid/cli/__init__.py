@@ -2,6 +2,7 @@
 
 import os
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -27,6 +28,8 @@ def _spread(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # A name may have letters that the console lacks.
+        sys.stdout.reconfigure(errors='backslashreplace')
     try:
         app(_spread(sys.argv[1:] if arguments is None else arguments), prog_name='mmhybrid')
     except Exception as error:

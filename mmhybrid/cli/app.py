@@ -42,7 +42,7 @@ def parse_size(text: str | None) -> tuple[int, int] | None:
 
 def say(*lines: object) -> None:
     for line in lines:
-        typer.echo(str(line).encode(errors='backslashreplace').decode())
+        typer.echo(line)
 
 
 @app.callback(invoke_without_command=True)

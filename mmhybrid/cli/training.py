@@ -12,6 +12,14 @@ from .app import BatchSize, Device, MaybeData, Size, Split, app, parse_size, say
 
 WorkDir = Annotated[Path | None, typer.Option(metavar='DIR', help='Default: under work_dirs/.')]
 
+Epochs = Annotated[int | None, typer.Option(min=1)]
+Load = Annotated[
+    str | None, typer.Option(metavar='FILE', help='Fine-tune a checkpoint or darknet weights.')
+]
+Options = Annotated[
+    list[str] | None, typer.Option(metavar='KEY=VALUE...', help='Change the config.')
+]
+
 
 def _parse_options(options: list[str] | None) -> dict[str, Any]:
     from mmengine import DictAction
@@ -45,19 +53,15 @@ def train(
     config: Annotated[str, typer.Argument(help='A config file, or a name from "mmhybrid list".')],
     data: MaybeData = None,
     work_dir: WorkDir = None,
-    epochs: Annotated[int | None, typer.Option(min=1)] = None,
-    load: Annotated[
-        str | None, typer.Option(metavar='FILE', help='Fine-tune a checkpoint or darknet weights.')
-    ] = None,
+    epochs: Epochs = None,
+    load: Load = None,
     resume: Annotated[bool, typer.Option('--resume', help='Go on from the last epoch.')] = False,
     device: Device = None,
     batch_size: BatchSize = None,
     size: Size = None,
     seed: Annotated[int | None, typer.Option(min=0, max=2**31 - 1)] = None,
     split: Split = None,
-    cfg_options: Annotated[
-        list[str] | None, typer.Option(metavar='KEY=VALUE...', help='Change the config.')
-    ] = None,
+    cfg_options: Options = None,
 ) -> None:
     """Train a model. The result is final.pth in the work folder."""
     try:
@@ -84,6 +88,46 @@ def train(
         raise typer.Exit(130) from None
     if os.environ.get('RANK', '0') == '0':
         _list_results(final.parent)
+
+
+@app.command()
+def ablate(
+    configs: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help='One config, for its six fusions, or several to compare with the first.'
+        ),
+    ] = None,
+    data: MaybeData = None,
+    work_dir: WorkDir = None,
+    seeds: Annotated[int, typer.Option(min=1, help='How many runs of each.')] = 3,
+    epochs: Epochs = None,
+    load: Load = None,
+    size: Size = None,
+    batch_size: BatchSize = None,
+    device: Device = None,
+    cfg_options: Options = None,
+) -> None:
+    """Train variants over several seeds, and report whether they differ. Skips finished runs."""
+    from mmhybrid.analysis.report import cells
+    from mmhybrid.apis.study import ablate
+    from mmhybrid.evaluation.tables import table
+
+    work_dir = work_dir or Path('work_dirs/ablation')
+    differences, *_ = ablate(
+        configs or (),
+        data,
+        work_dir,
+        seeds=seeds,
+        epochs=epochs,
+        load=load,
+        size=parse_size(size),
+        batch_size=batch_size,
+        device=device,
+        cfg_options=_parse_options(cfg_options),
+        announce=say,
+    )
+    say(differences.title, table(*map(tuple, cells(differences))), f'Wrote {work_dir}/report.html')
 
 
 @app.command()

@@ -152,12 +152,12 @@ def score_detections(
     counted = ~((overlap >= 0.5) & difficult[rows])
     true = _first_claims(overlap >= 0.5, rows)
     ap, curves = {}, {}
-    for label in np.flatnonzero(objects):
+    counts = {name: int(count) for name, count in zip(classes, objects) if count}
+    for label in np.flatnonzero(objects).tolist():
         count, precision = _envelope(true[counted & (found.labels == label)])
         recall = count / objects[label]
         points = np.searchsorted(recall, _RECALL_POINTS)
         ap[classes[label]] = float(np.append(precision, 0)[points].mean())
         curves[classes[label]] = recall, precision
-    counts = {classes[label]: int(objects[label]) for label in np.flatnonzero(objects)}
     darknet = _darknet_scores(found, scores, truth.take(~difficult))
     return DetectionScores(len(truths), ap, counts, curves, darknet)

@@ -18,7 +18,7 @@ def cores() -> int:
 
 
 def compute_threads() -> int:
-    """What a runtime may use: every core, unless OMP_NUM_THREADS says fewer, as it does for torch."""
+    """Every core, unless OMP_NUM_THREADS says fewer, as it does for torch."""
     limit = os.environ.get('OMP_NUM_THREADS', '')
     return min(cores(), int(limit) or 1) if limit.isdecimal() else cores()
 

@@ -138,8 +138,8 @@ def _render(images: Tensor, layout: _Layout, size: tuple[int, int]) -> tuple[Ten
     def by_tile(values: Tensor) -> Tensor:
         if values.shape[1] == 1:
             return values[:, 0].expand(batch, size[1], size[0])
-        rows = (torch.where(right, values[:, tile + 1], values[:, tile]) for tile in (2, 0))
-        return torch.where(below, *rows)
+        top, bottom = (torch.where(right, values[:, tile + 1], values[:, tile]) for tile in (0, 2))
+        return torch.where(below, bottom, top)
 
     x, y = by_tile(lines[0][:, :, None, :]), by_tile(lines[1][:, :, :, None])
     column = images.flatten(0, 1).permute(2, 0, 1).float().expand(batch, -1, -1, -1)

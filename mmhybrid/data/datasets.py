@@ -57,7 +57,8 @@ class DetectionDataset(BaseDataset):
         super().__init__(data_root=data_root, **{'serialize_data': False, **options})
 
     def load_data_list(self) -> list[dict[str, Any]]:
-        folders = [annotations.open_folder(self.data_root, name) for name in self.subsets or [None]]
+        folders = [annotations.open_folder(self.data_root, name) for name in self.subsets]
+        folders = folders or [annotations.open_folder(self.data_root)]
         records, problems = [], []
         for folder in folders:
             split = self.split

@@ -183,10 +183,10 @@ def _expressible(model: Any, card: Card) -> Spec:
     if not isinstance(model, YOLODetector) or (preprocess := card.preprocess) is None:
         raise InputError(refusal)
     head, neck = model.bbox_head, model.neck
+    fusion = str(neck.fusions[0].fusion) if type(neck) is YOLOv3TinyNeck else ''
     if not (
         type(model.backbone) is DarknetTiny
-        and type(neck) is YOLOv3TinyNeck
-        and neck.fusions[0].fusion in ('cat', 'add')
+        and fusion in ('cat', 'add')
         and (neck.in_channels, neck.out_channels[-1]) == ((256, 1024), 256)
         and [conv.out_channels for conv in head.convs] == [256, 512]
         and all(
@@ -199,7 +199,7 @@ def _expressible(model: Any, card: Card) -> Spec:
     ):
         raise InputError(refusal)
     anchors = list(map(list, head.anchors))
-    return Spec(head.num_classes, anchors, preprocess.size, head.scale_xy, neck.fusions[0].fusion)
+    return Spec(head.num_classes, anchors, preprocess.size, head.scale_xy, fusion)
 
 
 def write(model: nn.Module, card: Card, path: Path) -> None:

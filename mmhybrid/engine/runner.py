@@ -10,7 +10,7 @@ from mmengine import Config
 from mmengine.device import get_device
 from mmengine.model import is_model_wrapper
 from mmengine.registry import DATASETS
-from mmengine.runner import CheckpointLoader
+from mmengine.runner import BaseLoop, CheckpointLoader
 from mmengine.runner import Runner as StockRunner
 from torch import nn
 
@@ -38,6 +38,7 @@ class Runner(StockRunner):
     """Chosen by ``runner_type='mmhybrid.Runner'``, which the hosts' tools obey."""
 
     cfg: Any
+    _train_dataloader: Any
     resuming = False
 
     @property
@@ -46,17 +47,15 @@ class Runner(StockRunner):
 
     @property
     def classes(self) -> tuple[str, ...]:
-        loader = self.train_dataloader if self._training else self._scored_loader
-        return tuple(getattr(loader.dataset, 'metainfo', {}).get('classes') or ())
+        """Those of the first loop that has been built."""
+        for loop in (self._train_loop, self._test_loop, self._val_loop):
+            if isinstance(loop, BaseLoop):
+                return tuple(getattr(loop.dataloader.dataset, 'metainfo', {}).get('classes') or ())
+        return ()
 
     @property
     def _training(self) -> bool:
-        return not isinstance(self._train_loop, Mapping | None)
-
-    @property
-    def _scored_loader(self) -> Any:
-        testing = not isinstance(self._test_loop, Mapping | None)
-        return self.test_dataloader if testing else self.val_dataloader
+        return isinstance(self._train_loop, BaseLoop)
 
     def setup_env(self, env_cfg: dict[str, Any]) -> None:
         object.__setattr__(self.cfg, '__class__', _FormattedOnce)
@@ -179,6 +178,11 @@ class Runner(StockRunner):
             if self.resuming:  # MMEngine compares pickles, which differ for equal values.
                 metainfo = getattr(self.train_dataloader.dataset, 'metainfo', None)
                 checkpoint['meta']['dataset_meta'] = metainfo
+                planned = checkpoint['message_hub']['runtime_info'].get('max_epochs')
+                if planned != self.max_epochs:
+                    self.logger.warning(
+                        f'This run had {planned} epochs, and now has {self.max_epochs}'
+                    )
             self.call_hook('after_load_checkpoint', checkpoint=checkpoint)
             self.bare_model.load_state_dict(checkpoint['state_dict'], strict=False)
         self._has_loaded = True

@@ -21,7 +21,10 @@ def colour(label: int) -> tuple[float, float, float]:
 
 
 def _bgr(label: int) -> tuple[int, ...]:
-    return tuple(round(255 * value) for value in colour(label)[::-1])
+    """Dark enough for white text."""
+    red, green, blue = colour(label)
+    scale = 255 * min(1, 0.45 / (0.3 * red + 0.59 * green + 0.11 * blue))
+    return tuple(round(scale * value) for value in (blue, green, red))
 
 
 def _tag(canvas: Image.Image, x: float, y: float, name: str, suffix: str, label: int) -> None:

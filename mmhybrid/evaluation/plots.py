@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
@@ -29,6 +30,12 @@ def save_figure(figure: Figure, path: Path) -> None:
     write_bytes(path, buffer.getbuffer())
 
 
+def epoch_axes(axes: Axes) -> None:
+    axes.set_xlabel('epoch')
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.3)
+
+
 def plot_history(
     history: Sequence[Mapping[str, float]], score: str, title: str, path: Path
 ) -> None:
@@ -42,9 +49,7 @@ def plot_history(
     losses.set(title='Training loss', yscale='log')
     scores.set(title=title, ylim=(0, None))
     for axes in (losses, scores):
-        axes.set_xlabel('epoch')
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.grid(alpha=0.3)
+        epoch_axes(axes)
         if axes.lines:
             axes.legend()
     save_figure(figure, path)

@@ -77,6 +77,7 @@ def test_roboflows_coco_layout(tmp_path, encoding):
     [
         (roboflow()[:-5], 'broken JSON'),
         (roboflow(category_id=3), 'category_id: 3'),
+        (roboflow().replace('"cat"', 'null'), 'one has no name'),
         (roboflow(image_id=9), 'image_id: 9'),
         (roboflow(bbox=[1, 2]), 'bbox: expected'),
         (roboflow().replace('categories', 'classes'), 'categories: missing'),

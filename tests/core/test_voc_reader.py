@@ -214,6 +214,7 @@ def test_every_fault_is_reported_in_one_pass(tmp_path):
         'broken': (XML[:-9], None, 'broken XML'),
         'empty': ('', None, 'broken XML'),
         'comma': (XML.replace('>21<', '>21,5<'), None, "object 1 (line 2): <xmax>: '21,5' is not"),
+        'resized': (voc_xml(('cat', 9, 9, 70, 50), size=(80, 60)), None, 'resized after'),
         'nan': (XML.replace('>21<', '>nan<'), None, '<xmax>'),
         'nameless': (XML.replace('cat', ''), None, '<name>: missing'),
         'undeclared': (XML.replace('cat', '狗').encode('gbk'), None, 'encoding'),

@@ -102,7 +102,7 @@ def prepare(arguments: Any, scratch: Path) -> tuple[dict[str, list[str]], list[s
 
 
 def main() -> None:
-    from timing import hardware
+    from timing import hardware, offline
 
     from mmhybrid.evaluation.tables import table
 
@@ -115,8 +115,6 @@ def main() -> None:
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch, ExitStack() as stack:
         workers, images = prepare(arguments, Path(scratch))
-        quiet = dict(YOLO_OFFLINE='true', YOLO_AUTOINSTALL='false', YOLO_CONFIG_DIR=scratch)
-        quiet |= dict(CI='true', NNCF_CI='1', ORT_DISABLE_TELEMETRY='1')  # No usage reports.
         pipes: dict[str, Any] = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         times: dict[str, list[float]] = {name: [] for name in workers}
         processes: dict[str, Any] = {}
@@ -130,9 +128,7 @@ def main() -> None:
                         *job,
                         *images,
                     ]
-                    started = subprocess.Popen(
-                        command, cwd=scratch, env=os.environ | quiet, **pipes
-                    )
+                    started = subprocess.Popen(command, cwd=scratch, env=offline(scratch), **pipes)
                     processes[name] = stack.enter_context(started)
                 time.sleep(0.3)  # The last worker's threads stop spinning.
                 print(file=processes[name].stdin, flush=True)

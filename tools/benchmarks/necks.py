@@ -8,6 +8,7 @@ the share larger.
 import sys
 from copy import deepcopy
 from functools import partial
+from typing import Any
 
 import torch
 from timing import hardware, interleaved
@@ -35,9 +36,11 @@ def measure(name: str, size: tuple[int, int], rounds: int) -> tuple[str, ...]:
     plain, after = deepcopy(ours), deepcopy(ours)
     plain['model']['neck']['type'] = ours['model']['neck']['type'].removeprefix('mmhybrid.Fusion')
     after['model']['neck']['fusion'] = 'a' + plain['model']['neck'].pop('fusion')[1:]
-    stock = build_model(plain)
+    stock: Any = build_model(plain)
     images, samples = torch.rand(1, 3, *size), [DetDataSample(metainfo=dict(img_shape=size))]
-    necks = dict(stock=stock.neck, A=build_model(after).neck, B=build_model(ours).neck)
+    necks: dict[str, Any] = dict(
+        stock=stock.neck, A=build_model(after).neck, B=build_model(ours).neck
+    )
     features = stock.backbone(images)
     whole = interleaved({'': partial(stock, images, samples, mode='tensor')}, 3)['']
     # A pyramid at this size is slow, and needs fewer rounds for the same relative error.
@@ -52,6 +55,6 @@ def measure(name: str, size: tuple[int, int], rounds: int) -> tuple[str, ...]:
 if __name__ == '__main__':
     keep_freed_memory()
     with torch.inference_mode():
-        rows = [measure(*case, int([*sys.argv, 9][1])) for case in CASES.items()]
+        rows = [measure(*case, int([*sys.argv, '9'][1])) for case in CASES.items()]
     print(f'{hardware()}, torch {torch.__version__}, batch 1, milliseconds')
     print(table(('', 'detector', 'stock neck', 'A neck', 'B neck', 'A adds', 'B adds'), *rows))

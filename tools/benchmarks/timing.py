@@ -1,5 +1,6 @@
 """Timing several things in one run."""
 
+import os
 import platform
 import statistics
 import time
@@ -18,6 +19,15 @@ def interleaved(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[s
             job()
             times[name].append(1000 * (time.perf_counter() - start))
     return {name: statistics.median(values[1:]) for name, values in times.items()}
+
+
+def offline(scratch: Path | str) -> dict[str, str]:
+    """An environment in which a peer installs nothing and sends no usage reports."""
+    Path(scratch, 'Ultralytics').mkdir(exist_ok=True)
+    Path(scratch, 'Ultralytics', 'Arial.ttf').touch()  # Or it downloads this, for its plots.
+    quiet = dict(YOLO_OFFLINE='true', YOLO_AUTOINSTALL='false', YOLO_CONFIG_DIR=str(scratch))
+    quiet |= dict(CI='true', NNCF_CI='1', ORT_DISABLE_TELEMETRY='1', PYTHONUNBUFFERED='1')
+    return os.environ | quiet
 
 
 def hardware() -> str:

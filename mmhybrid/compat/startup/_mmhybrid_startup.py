@@ -11,8 +11,10 @@ class _Watcher:
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> None:
         if name in ('mmcv', 'mmengine'):
-            from mmhybrid import compat
-
+            try:
+                from mmhybrid import compat
+            except ImportError:  # An editable install's folder is gone. The hosts still work.
+                return
             compat.install()
 
 

@@ -50,6 +50,8 @@ def _add_file(found: Found, tree: Tree, path: Path, content: dict) -> None:
     images = {_key(image['id']): image for image in content['images']}
     if len(images) < len(content['images']) or len(names) < len(categories):
         raise InputError('two images or two categories share an id')
+    if not all(names.values()):
+        raise InputError('categories: one has no name')
     by_image = defaultdict(list)
     for annotation in content['annotations']:
         by_image[_key(annotation['image_id'])].append(annotation)

@@ -23,7 +23,7 @@ _opened: ContextVar[dict[Path, 'DataFolder']] = ContextVar('opened')
 
 
 def _find_labels(tree: Tree) -> Found:
-    problems = []
+    problems: list[Problem] = []
     for reader in (voc, coco, yolo):
         found = reader.find(tree)
         if any(item.image for item in found.items):
@@ -137,7 +137,7 @@ class DataFolder:
         """A fault in many boxes means that the others are wrong too, only less visibly."""
         inverted = Counter(problem.kind for problem in problems)['inverted']
         total = inverted + sum(len(record.names) for record in records)
-        if inverted <= total / 10:
+        if inverted <= total / 10 or inverted < min(3, total / 2):  # A slip or two are dropped.
             return []
         message = (
             f'{inverted} of {total} boxes have xmax under xmin or ymax under ymin; '

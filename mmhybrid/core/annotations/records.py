@@ -1,6 +1,7 @@
 """What every format is read into, and the checks that all formats share."""
 
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -13,6 +14,8 @@ import numpy as np
 from ..boxes import clip, turn_upright
 from ..errors import InputError
 from ..images import read_header
+
+_CONTROL = re.compile(r'\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\ufeff]')
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,9 @@ def flag(value: Any) -> bool:
 
 
 def clean_name(name: object) -> str:
-    return unicodedata.normalize('NFC', ' '.join(str(name).split()))
+    """Without control characters or stray white space, and with accents spelled one way."""
+    text = _CONTROL.sub(' ', '' if name is None else str(name))
+    return unicodedata.normalize('NFC', ' '.join(text.split()))
 
 
 def read_record(item: Item) -> tuple[Record | None, list[Problem]]:
@@ -124,13 +129,19 @@ def read_record(item: Item) -> tuple[Record | None, list[Problem]]:
     elif labels.size != size and header.orientation >= 5 and labels.size == (height, width):
         boxes = turn_upright(boxes, header.orientation, width, height)
         problems.append(note('turned', source, 'size', 'boxes turned upright with the image'))
+    elif labels.size and _was_resized(labels.size, size, boxes):
+        message = (
+            'its boxes are for {:g} x {:g} pixels, and the image has {} x {}; '
+            'it looks as if the image was resized after labelling'
+        )
+        problems.append(error(source, 'size', message.format(*labels.size, *size), 'resized'))
     elif labels.size != size and not any(p.severity == 'error' for p in problems):
         stated = '{:g} x {:g}'.format(*labels.size) if labels.size else 'missing'
         message = f"{stated}; the image's own {width} x {height} is used"
         problems.append(note('size', source, 'size', message))
 
     clipped = clip(boxes, width, height)
-    keep = (clipped[:, 2:] > clipped[:, :2]).all(1)
+    keep = (clipped[:, 2] > clipped[:, 0]) & (clipped[:, 3] > clipped[:, 1])
     # Tools that count from 0 and from 1 differ by a pixel, which is not worth a note.
     for row in np.flatnonzero(~keep | (np.abs(clipped - boxes).max(1) > 1.001)):
         kind, message = _fault(boxes[row], keep[row])
@@ -140,6 +151,12 @@ def read_record(item: Item) -> tuple[Record | None, list[Problem]]:
     difficult = np.array([entry.difficult for entry in kept], bool)
     boxes = clipped[keep].astype(np.float32)
     return Record(item.image, item.source, width, height, boxes, names, difficult), problems
+
+
+def _was_resized(stated: tuple[float, float], size: tuple[int, int], boxes: np.ndarray) -> bool:
+    """The stated size is a larger one of the same shape, and the boxes need it."""
+    x, y = np.divide(stated, size)
+    return bool(x > 1.05 and abs(x - y) < 0.02 * x and (boxes[:, 2:] > np.add(size, 2)).any())
 
 
 def _fault(box: np.ndarray, kept: bool) -> tuple[str, str]:

@@ -66,7 +66,7 @@ class Splits:
         self._complete()
 
     def _read_lists(self, lists: list[Path], items: list[Item]) -> None:
-        by_stem = defaultdict(list)
+        by_stem: dict[str, list[Item]] = defaultdict(list)
         for item in items if lists else ():
             own_label = item.source is not None and item.source.suffix.lower() != '.json'
             for path in (item.path, item.source) if own_label else (item.path,):

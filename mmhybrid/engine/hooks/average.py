@@ -50,6 +50,8 @@ class WeightAverageHook(Hook):
     def after_val_epoch(self, runner: Any, metrics: Any = None) -> None:
         self._swap()
 
+    before_test_epoch, after_test_epoch = before_val_epoch, after_val_epoch
+
     def _swap(self) -> None:
         for name, live in self._live.items():
             average, self._average[name] = self._average[name], live.clone()

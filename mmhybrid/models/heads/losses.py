@@ -83,7 +83,7 @@ class DarknetLoss(nn.Module):
         centres, sizes = _centre_and_size(targets.boxes[:, :, None])
         shared = _area(torch.minimum(sizes, priors.anchor_sizes))
         fit = shared / (_area(sizes) + _area(priors.anchor_sizes) - shared)
-        claims = priors.index(centres / priors.anchor_strides).gather(2, fit.argmax(2, True))
+        claims = priors.at(centres / priors.anchor_strides).gather(2, fit.argmax(2, True))
         real = targets.labels != PADDING
         ranks = torch.where(real, (targets.labels != IGNORED).long(), -1)
         assigned = _Assigned.of(priors.owners(claims, ranks[..., None]), targets)
@@ -130,7 +130,7 @@ class NearCentreLoss(nn.Module):
         labels = targets.labels[:, :, None, None]
         ranks = ((2 - offset.square().sum(-1) + 2 * (labels != IGNORED)) * 2**16).long()
         ranks = torch.where(fits & in_grid & in_reach & (labels != PADDING), ranks, -1)
-        return priors.owners(priors.index(cells).flatten(2), ranks.flatten(2))
+        return priors.owners(priors.at(cells).flatten(2), ranks.flatten(2))
 
     def forward(
         self, raw: Tensor, boxes: Tensor, priors: Priors, targets: Targets, scale_xy: float

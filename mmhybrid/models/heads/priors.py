@@ -21,7 +21,7 @@ class Priors(NamedTuple):
     anchor_grids: Tensor  # (K, 2): columns and rows of the anchor's level
     anchor_steps: Tensor  # (K, 3): its first prior, and the steps to the next column and row
 
-    def index(self, cells: Tensor) -> Tensor:
+    def at(self, cells: Tensor) -> Tensor:
         """The prior of each anchor at ``cells`` (..., K, 2), which are moved into the grid."""
         cells = torch.minimum(cells.long().clamp(min=0), self.anchor_grids - 1)
         return self.anchor_steps[:, 0] + (cells * self.anchor_steps[:, 1:]).sum(-1)

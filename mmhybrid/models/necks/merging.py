@@ -9,7 +9,7 @@ from mmhybrid.layers.fusion import Fusion
 from .shapes import fit_to
 
 
-class Merging(nn.Module):
+class Merging:
     """Goes before a stock neck among a class's bases, and leaves that neck's layers as they are.
 
     Args:

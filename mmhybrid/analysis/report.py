@@ -1,0 +1,95 @@
+"""A study as Markdown, CSV and one self-contained HTML page. Names stay text in all three."""
+
+import base64
+import csv
+import html
+import io
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mmhybrid.core.files import write_bytes
+from mmhybrid.evaluation.plots import epoch_axes, save_figure, set_plain
+
+from .ablation import Table, Variant, tables
+
+CURVES = 'loss.png'
+_STYLE = (
+    'body{font:15px/1.5 sans-serif;max-width:60em;margin:2em auto;padding:0 1em}'
+    'table{border-collapse:collapse}td,th{padding:.2em .8em;border-bottom:1px solid #ddd;'
+    'text-align:left}td.n{text-align:right}h2{font-size:1.1em;margin-top:2em}img{max-width:100%}'
+)
+
+
+def cells(table: Table) -> list[list[str]]:
+    def text(cell: str | float, column: str | float) -> str:
+        if isinstance(cell, str):
+            return cell
+        return '' if math.isnan(cell) else f'{cell:.{3 if column == "BFLOPs" else 2}f}'
+
+    return [list(map(text, row, table.rows[0])) for row in table.rows]
+
+
+def _csv(table: Table) -> str:
+    """A spreadsheet would run a name that starts like a formula."""
+    rows = [
+        [
+            f"'{text}" if isinstance(cell, str) and text.startswith(tuple('=+-@\t\r')) else text
+            for cell, text in zip(*pair)
+        ]
+        for pair in zip(table.rows, cells(table))
+    ]
+    csv.writer(buffer := io.StringIO()).writerows(rows)
+    return buffer.getvalue()
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r'([\\`*_\[\]<>|&$~])', r'\\\1', text)
+
+
+def _markdown(table: Table) -> str:
+    heading, *rows = ([_escaped(cell) for cell in row] for row in cells(table))
+    lines = [f'| {" | ".join(row)} |' for row in (heading, ['---'] * len(heading), *rows)]
+    return '\n'.join([f'## {table.title}', '', *lines])
+
+
+def _html(table: Table) -> str:
+    lines = []
+    for index, (row, texts) in enumerate(zip(table.rows, cells(table))):
+        tags = ('th' if not index else 'td' if isinstance(c, str) else 'td class="n"' for c in row)
+        lines.append(''.join(f'<{t}>{html.escape(x)}</{t[:2]}>' for t, x in zip(tags, texts)))
+    return f'<h2>{table.title}</h2><table><tr>' + '</tr>\n<tr>'.join(lines) + '</tr></table>'
+
+
+def _plot_losses(variants: Sequence[Variant], path: Path) -> None:
+    figure = Figure((8, 4.5), layout='constrained')
+    axes = figure.subplots()
+    for variant in variants:
+        losses = np.mean([run['losses'] for run in variant.runs], 0)
+        axes.plot(np.arange(1, len(losses) + 1), losses, '.-', label='name')
+    axes.set(title='Training loss, mean over seeds', yscale='log')
+    epoch_axes(axes)
+    for text, variant in zip(axes.legend().get_texts(), variants):
+        set_plain(text, variant.name)
+    save_figure(figure, path)
+
+
+def write_report(variants: Sequence[Variant], method: str, folder: Path) -> list[Table]:
+    found = tables(variants)
+    _plot_losses(variants, folder / CURVES)
+    for table in found:  # The BOM tells Excel that the file is UTF-8.
+        write_bytes(folder / f'{table.name}.csv', _csv(table).encode('utf-8-sig'))
+    parts = ['# Ablation', _escaped(method), *map(_markdown, found), f'![Loss]({CURVES})\n']
+    write_bytes(folder / 'report.md', '\n\n'.join(parts).encode())
+    picture = base64.b64encode((folder / CURVES).read_bytes()).decode()
+    page = (
+        f'<!doctype html><meta charset="utf-8"><title>Ablation</title><style>{_STYLE}</style>'
+        f'<h1>Ablation</h1><p>{html.escape(method)}</p>{"".join(map(_html, found))}'
+        f'<p><img alt="Training loss" src="data:image/png;base64,{picture}"></p>'
+    )
+    write_bytes(folder / 'report.html', page.encode())
+    return found
