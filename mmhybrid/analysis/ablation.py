@@ -74,7 +74,7 @@ def _differences(variants: Sequence[Variant], measures: dict[str, Measure]) -> T
                 reported = REPORTED.get(name, {}).get(variant.name, np.nan)
                 names = name, variant.name, variant.baseline
                 rows.append((*names, mean, low, high, verdict(low, high), reported))
-    title = 'Differences in points, over paired seeds. The intervals are not corrected for number.'
+    title = 'Differences in points, over paired seeds (uncorrected for multiple comparisons)'
     return Table('differences', title, rows)
 
 

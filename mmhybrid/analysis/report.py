@@ -71,7 +71,7 @@ def _plot_losses(variants: Sequence[Variant], path: Path) -> None:
     for variant in variants:
         losses = np.mean([run['losses'] for run in variant.runs], 0)
         axes.plot(np.arange(1, len(losses) + 1), losses, '.-', label='name')
-    axes.set(title='Training loss, mean over seeds', yscale='log')
+    axes.set_title('Training loss, mean over seeds')
     epoch_axes(axes)
     for text, variant in zip(axes.legend().get_texts(), variants):
         set_plain(text, variant.name)

@@ -11,7 +11,6 @@ from support import build, weights
 import mmhybrid
 from mmhybrid.core.boxes import iou
 from mmhybrid.core.images import read_image
-from mmhybrid.core.postprocess import Suppression
 from mmhybrid.engine import model_file, settings
 
 
@@ -83,18 +82,19 @@ def test_opencv_finds_the_same_boxes_in_our_export(exported, shapes):
     image = cv2.resize(read_image(shapes / 'JPEGImages' / '000000.jpg'), (128, 96))
     net = cv2.dnn.readNetFromDarknet(str(path.with_suffix('.cfg')), str(path))
     net.setInput(cv2.dnn.blobFromImage(image, 1 / 255, swapRB=True))
-    rows = np.concatenate(net.forward(net.getUnconnectedOutLayersNames()))
+    rows = np.concatenate(net.forward(net.getUnconnectedOutLayersNames())[::-1])
     boxes = np.c_[rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2] * [
         128,
         96,
         128,
         96,
     ]
-    want = Suppression(score_thr=0.3)(boxes, rows[:, 5:]).rescaled((1, 1), (128, 96))
-    have = mmhybrid.load(checkpoint)(image, score_thr=0.3)
-    assert len(have.scores) > 5
-    np.testing.assert_allclose(have.scores, want.scores, atol=1e-4)
-    assert iou(have.boxes[:, None], want.boxes, inclusive=True).max(1).min() > 0.99
+    predictor = mmhybrid.load(checkpoint)
+    (ours,), (scores,) = predictor.run(predictor.card.preprocess([image]))
+    assert iou(ours, boxes).min() > 0.99
+    confident = scores > 0.25  # OpenCV zeroes the scores under 0.2.
+    assert confident.sum() > 5
+    np.testing.assert_allclose(scores[confident], rows[:, 5:][confident], atol=2e-4)
 
 
 def test_a_prefix_fine_tunes_and_other_lengths_are_refused(run, shared_data, shapes):

@@ -91,6 +91,7 @@ class CheckpointHook(StockCheckpointHook):
         # Without its log history, a checkpoint is tensors and plain values that any torch reads.
         if hub := checkpoint.get('message_hub'):
             hub['log_scalars'] = {}
+            hub['runtime_info'].pop('eta', None)  # A NumPy number.
 
     def after_val_epoch(self, runner: Any, metrics: dict[str, float]) -> None:
         super().after_val_epoch(runner, metrics)
