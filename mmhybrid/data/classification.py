@@ -92,7 +92,7 @@ class SeededSplit(LabelledImages):
         kept = [label for label, name in enumerate(class_lists[0]) if name not in self.exclude]
         self._metainfo['classes'] = tuple(class_lists[0][label] for label in kept)
         relabel = {old: new for new, old in enumerate(kept)}
-        records = [
+        records: list[Record] = [
             dict(record, gt_label=relabel[record['gt_label']])
             for part in parts
             for record in part

@@ -28,6 +28,8 @@ class CheapExpansion(nn.Module):
     """
 
     EPS = 2**-10  # BN wants one. The variance below makes up for it.
+    mean: Tensor
+    variance: Tensor
 
     def __init__(self, channels: int, ratio: int) -> None:
         super().__init__()

@@ -15,7 +15,10 @@ from mmhybrid.core.errors import InputError
 
 def load_backbone(backbone: nn.Module, checkpoint: str, prefix: str | None = None) -> None:
     """Load the backbone's tensors from a classifier's, a detector's or its own checkpoint."""
-    content = CheckpointLoader.load_checkpoint(checkpoint, map_location='cpu')
+    try:
+        content = CheckpointLoader.load_checkpoint(checkpoint, map_location='cpu')
+    except FileNotFoundError as error:
+        raise InputError(f"the backbone's init_cfg names {checkpoint}, which is missing") from error
     prefix = f'{(prefix or "backbone").rstrip(".")}.'
     offered = {k.removeprefix(prefix): v for k, v in content.get('state_dict', content).items()}
     own = backbone.state_dict()

@@ -180,8 +180,11 @@ def test_a_bad_argument_is_named(name, options, message):
         MODELS.build(dict(type=f'mmhybrid.{name}', **options))
 
 
-def test_a_checkpoint_of_another_model_is_refused(tmp_path):
+def test_a_checkpoint_of_another_model_or_a_missing_one_is_refused(tmp_path):
     torch.save({'backbone.layer1.weight': torch.ones(2)}, path := str(tmp_path / 'other.pth'))
     config = dict(type='mmhybrid.CIFARResNet', init_cfg=dict(type='Pretrained', checkpoint=path))
     with pytest.raises(InputError, match='none of the 1 tensors'):
+        MODELS.build(config).init_weights()
+    (tmp_path / 'other.pth').unlink()
+    with pytest.raises(InputError, match='which is missing'):
         MODELS.build(config).init_weights()
