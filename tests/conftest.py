@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,10 @@ from hypothesis import settings
 
 settings.register_profile('quick', derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile('quick')
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The hosts' imports leave a million objects that each collection would visit.
 
 
 @pytest.fixture(scope='session')

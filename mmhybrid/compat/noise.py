@@ -7,6 +7,8 @@ _MESSAGES = (
     r'`torch\.jit\.(script|interface)` is deprecated',
     r'`TorchScript` support for functional optimizers is deprecated',
     r'`torch\.cuda\.amp\.\w+\(args\.\.\.\)` is deprecated',
+    r'faster_coco_eval is not installed',  # onedl-mmdetection 3.5, about a metric that few use.
+    r'TypedStorage is deprecated',  # torch 2.1, about its own weights_only loader.
     r'torch\.meshgrid: in an upcoming release',
 )
 

@@ -94,8 +94,8 @@ def test_each_family_and_fusion_exports_to_onnx_at_another_size(name, tmp_path):
         )
     graph = runtimes.require('onnx').load(path).graph
     assert {node.domain for node in graph.node} == {''}
-    if not name.startswith(('b2se', 'fct', 'fusenet')):  # Some of their BNs follow no convolution.
-        assert 'BatchNormalization' not in {node.op_type for node in graph.node}
+    convolved = {node.output[0] for node in graph.node if node.op_type == 'Conv'}
+    assert not convolved & {n.input[0] for n in graph.node if n.op_type == 'BatchNormalization'}
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_each_family_and_fusion_exports_to_onnx_at_another_size(name, tmp_path):
     ],
 )
 def test_an_export_scores_as_its_checkpoint(run, trained, format, options, tolerance):
-    need(format)
+    need('openvino' if '--int8' in options else format)
     model, data = trained / 'final.pth', trained / 'data'
     output = run('export', model, '--format', format, '--data', data, '-o', 'out', *options)
     expected = mmhybrid.test(model, data).value
