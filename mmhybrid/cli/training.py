@@ -1,6 +1,7 @@
 """The commands that train, and the one that checks whether training can work."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,6 +47,9 @@ def demo(work_dir: WorkDir = None, device: Device = None) -> None:
     folder, score = demo(work_dir, device)
     say(f'The saved model scores mAP {score.value:.4f} on the generated test split.')
     _list_results(folder)
+    has_screen = sys.platform != 'linux' or os.environ.keys() & {'DISPLAY', 'WAYLAND_DISPLAY'}
+    if sys.stdout.isatty() and has_screen:
+        typer.launch(str(folder / 'predictions.jpg'))
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""mmengine 0.10.7 finds packages through ``pkg_resources``, which setuptools 82 removed."""
+"""mmengine 0.10.7 finds packages through ``pkg_resources``, which current setuptools lacks."""
 
 import sys
 from importlib.util import find_spec

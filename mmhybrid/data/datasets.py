@@ -12,6 +12,7 @@ from mmengine.logging import print_log
 
 from mmhybrid.core import annotations
 from mmhybrid.core.annotations import Record
+from mmhybrid.core.annotations.splits import resolve_role
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import about
 from mmhybrid.registry import DATASETS
@@ -70,6 +71,9 @@ class DetectionDataset(BaseDataset):
             problems += faults
         annotations.refuse_errors(problems)
         self.split_name = folders[0].resolve(self.split)
+        self.is_the_scored_split = self.split_name == resolve_role('testing', folders[0].splits)
+        if self.split == 'validation':  # The training set has said so.
+            problems = [problem for problem in problems if problem.kind != 'seeded split']
         if not records:
             raise InputError(f'the {self.split_name} split of {self.data_root} is empty')
         if not self._metainfo.get('classes'):

@@ -20,7 +20,9 @@ class AugmentingPreprocessor(DetDataPreprocessor):
 
     Args:
         augment: The arguments of :class:`~mmhybrid.data.augment.BatchAugment`.
-        mosaic_until: The fraction of the run after which mosaic stops.
+        mosaic_until: The fraction of the run after which mosaic stops. By default that is 0.9, and
+            fine-tuning also leaves it out of its last 1,000 steps: weights that are already good
+            gain little from it, and need time to get used to whole objects.
         size_factors: With a range, a new input size in it is drawn every 10 steps, as a multiple
             of the stored size rounded to 32.
         options: Those of ``DetDataPreprocessor``.
@@ -29,7 +31,7 @@ class AugmentingPreprocessor(DetDataPreprocessor):
     def __init__(
         self,
         augment: dict[str, Any] | None = None,
-        mosaic_until: float = 0.9,
+        mosaic_until: float | None = None,
         size_factors: Sequence[float] | None = None,
         **options: Any,
     ) -> None:
@@ -44,6 +46,11 @@ class AugmentingPreprocessor(DetDataPreprocessor):
         factor = random.Random(step // 10).uniform(*self.size_factors)
         return 32 * max(1, round(width * factor / 32)), 32 * max(1, round(height * factor / 32))
 
+    def _mosaic_steps(self, steps: int, fine_tuning: bool | None) -> float:
+        if self.mosaic_until is not None:
+            return self.mosaic_until * steps
+        return min(0.9 * steps, steps - 1000) if fine_tuning else 0.9 * steps
+
     def forward(self, data: dict[str, Any], training: bool = False) -> dict[str, Any]:
         if 'images' not in data:
             return super().forward(data, training)
@@ -52,7 +59,9 @@ class AugmentingPreprocessor(DetDataPreprocessor):
         images, targets = self.cast_data((data['images'], data['targets']))
         hub = MessageHub.get_current_instance()
         step = hub.get_info('iter', 0)
-        mosaic = step < self.mosaic_until * hub.get_info('max_iters', 1)
+        mosaic = step < self._mosaic_steps(
+            hub.get_info('max_iters', 1), hub.get_info('fine_tuning')
+        )
         size = self._size(images.shape[2], images.shape[1], step)
         with torch.autocast(images.device.type, enabled=False):
             inputs, targets = self.augment(images, targets, size, mosaic)

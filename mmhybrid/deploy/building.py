@@ -17,7 +17,7 @@ from mmhybrid.registry import MODELS
 _SCOPES = ('mmhybrid', 'mmdet', 'mmpretrain')
 _OPS = ('nms', 'soft_nms', 'RoIAlign', 'RoIPool')  # Named as types, though in no registry.
 # Options that fetch or open other files, or that only training needs.
-_DROPPED = re.compile(r'init_cfg|pretrained|train_cfg|batch_augments|backend_args|file_client_args')
+_DROPPED = re.compile(r'init_cfg|pretrained|batch_augments|backend_args|file_client_args')
 # Registered types that download a model, execute a config file or evaluate a string.
 _REFUSED = re.compile(r'timm|huggingface|bert|clip|glip|grounding|detic|distill|\bLAD$|/', re.I)
 _HOST_PARTS = re.compile(r'\.(multimodal|selfsup|peft|mot|vis|track(ers|ing)|language_models)\.')
@@ -51,6 +51,8 @@ def sanitised(config: Any, scope: str, kinds: tuple[str, ...]) -> Any:
     if 'type' in config:
         _check_type(config['type'], scope, kinds)
     kept = {key: value for key, value in config.items() if not _DROPPED.fullmatch(key)}
+    if 'train_cfg' in kept:  # Some detectors insist on the argument.
+        kept['train_cfg'] = None
     return ConfigDict({key: sanitised(value, scope, kinds) for key, value in kept.items()})
 
 

@@ -169,6 +169,7 @@ class Runner(StockRunner):
         checkpoint.get('meta', {}).pop('config', None)  # MMEngine's resume would execute it.
         if self._training and not self.resuming:
             self.logger.info(transfer.load_fitting(self.bare_model, checkpoint, self.classes))
+            self.message_hub.update_info('fine_tuning', True)  # Checkpoints keep this.
             checkpoint = dict(state_dict=self.bare_model.state_dict())
             self.call_hook('after_load_checkpoint', checkpoint=checkpoint)
         else:

@@ -94,9 +94,13 @@ def test_darknets_recipe_draws_sizes_from_320_to_608_every_ten_steps():
     assert all(len(set(sizes[start : start + 10])) == 1 for start in range(0, 2000, 10))
 
 
-@pytest.mark.parametrize(('step', 'tiles'), [(89, 4), (90, 1)])
-def test_mosaic_stops_for_the_last_tenth(shapes, step, tiles):
-    MessageHub.get_instance(f'mosaic-{step}').update_info_dict(dict(iter=step, max_iters=100))
+@pytest.mark.parametrize(
+    ('step', 'fine_tuning', 'tiles'),
+    [(1799, False, 4), (1800, False, 1), (999, True, 4), (1000, True, 1)],
+)
+def test_mosaic_stops_before_the_end(shapes, step, fine_tuning, tiles):
+    state = dict(iter=step, max_iters=2000, fine_tuning=fine_tuning)
+    MessageHub.get_instance(f'mosaic-{step}').update_info_dict(state)
     batch = collate([DetectionDataset(shapes, size=64)[0]])
     result = build().data_preprocessor(batch, True)
     assert result['data_samples'].labels.shape[1] == tiles * batch['targets'].labels.shape[1]

@@ -155,6 +155,7 @@ def test_fine_tuning_keeps_what_fits_and_says_so(run, trained, tmp_path):
     arguments = ['--data', data, '--epochs=1', '--size=32', '--load', trained / 'final.pth']
     arguments += ['--work-dir=run', '--cfg-options', 'optim_wrapper.optimizer.lr=0']
     output = run('train', 'yolov3-tiny_a-add_voc07', *arguments)
+    assert read_checkpoint(Path('run/epoch_1.pth'))['message_hub']['runtime_info']['fine_tuning']
     assert '1 of 2 classes, matched by name' in output
     assert 'start afresh: neck.laterals.0.conv' in output
     old, new = weights(trained / 'final.pth'), weights('run/final.pth')

@@ -5,11 +5,13 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from mmengine import Config
 from support import convert, logged_scores, stock, weights
 
+import mmhybrid
 from mmhybrid.core.zoo import CONFIGS
 from mmhybrid.engine import settings
 
@@ -65,6 +67,10 @@ def test_each_example_trains_and_is_scored(example, shared_data, tmp_path):
     checkpoint = tmp_path / 'train' / 'epoch_1.pth'
     if torch.__version__ >= '2.6':  # An older one cannot read MMEngine's log history safely.
         assert any(tensor.any() for name, tensor in weights(checkpoint).items() if 'gates' in name)
+        assert (
+            mmhybrid.load(checkpoint, config=config)(np.zeros((40, 60), np.uint8), 0).boxes.ndim
+            == 2
+        )
     stock('test.py', config, checkpoint, '--work-dir', tmp_path / 'test')
     assert 0 <= logged_scores(tmp_path / 'test')['coco/bbox_mAP'] <= 1
     checkpoint.unlink()

@@ -29,7 +29,7 @@ def _validation_is_apart(runner: Any) -> bool:
     if cfg.val_dataloader.dataset == cfg.test_dataloader.dataset:
         return False
     validation = runner.val_dataloader.dataset
-    if isinstance(validation, DetectionDataset) and validation.split_name == 'test':
+    if isinstance(validation, DetectionDataset) and validation.is_the_scored_split:
         return False
     try:
         others = runner.train_dataloader.dataset, DATASETS.build(cfg.test_dataloader.dataset)
