@@ -1,5 +1,6 @@
 """MMEngine's runner, with adaptive settings and safe checkpoints. The loops are the stock ones."""
 
+import time
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +41,7 @@ class Runner(StockRunner):
     cfg: Any
     _train_dataloader: Any
     resuming = False
+    _last_start = 0
 
     @property
     def bare_model(self) -> nn.Module:
@@ -63,7 +65,11 @@ class Runner(StockRunner):
             keep_freed_memory()
             if self.distributed:
                 cpu_ddp.join_process_group()
+        # MMEngine names a run's logger by the second, and would reuse the last run's.
+        if int(time.time()) == Runner._last_start:
+            time.sleep(1.01 - time.time() % 1)
         super().setup_env(env_cfg)
+        Runner._last_start = int(time.time())
 
     def build_logger(self, *args: Any, **kwargs: Any) -> Any:
         logger = super().build_logger(*args, **kwargs)
