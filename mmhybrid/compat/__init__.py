@@ -17,6 +17,7 @@ def install() -> None:
         {
             'mmengine.utils.package_utils': package_lookup.patch,
             'mmengine.fileio.file_client': noise.patch_file_client,
+            'mmengine.utils.dl_utils.collect_env': noise.patch_collect_env,
             'mmengine.config.config': config_bases.patch,
             'mmengine.runner.checkpoint': safe_pickle.patch,
             'mmengine.runner.runner': runner_type.patch,

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -22,7 +24,7 @@ def test_stock_tools_train_resume_and_test_in_fresh_processes(shapes, tmp_path):
     train, test = (host_tool('mmdet', name) for name in ('train.py', 'test.py'))
     work = tmp_path / 'work_dirs' / 'small'
     runs = [
-        python(train, config, cwd=tmp_path),
+        python(train, config, cwd=tmp_path, env=os.environ | dict(PATH='')),  # No compiler.
         python(train, config, '--resume', '--cfg-options', 'train_cfg.max_epochs=12', cwd=tmp_path),
         python(test, config, work / 'epoch_12.pth', '--show-dir', 'shown', cwd=tmp_path),
     ]
