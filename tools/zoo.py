@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[1]
 TABLE = re.compile(r'(<!-- Written by tools/zoo\.py -->\n).*?(<!-- End of the table -->)', re.S)
 TITLES = {
     'yolov3_tiny': 'YOLOv3-Tiny with attention fusion',
+    'hybrid_nano': 'hybrid-nano',
     'fusenet': 'FuseNet',
     'fct': 'FCT',
     'cirnet': 'CIRNet',
@@ -38,6 +39,7 @@ DATA_SETS = {  # By the last word of a config's name.
     'dogs': 'Stanford Dogs',
     'cars': 'Stanford Cars',
     'voc07': 'VOC2007',
+    'hybrid-nano': 'VOC2007',
     'voc0712': 'VOC2007+2012',
 }
 

@@ -12,6 +12,7 @@ from mmhybrid.analysis import cost
 from mmhybrid.core.annotations import reading_once
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import MB
+from mmhybrid.core.zoo import find_weights
 from mmhybrid.data.shapes import sample_images
 from mmhybrid.deploy import runtimes
 from mmhybrid.deploy.building import build_model
@@ -92,7 +93,7 @@ def profile(
     with reading_once():
         for name in models:
             row = Profile(str(name))
-            if not Path(name).exists() or Path(name).suffix == '.py':
+            if not find_weights(name).exists() or Path(name).suffix == '.py':
                 description = model_file.model_config(settings.load_config(name), ())
                 predictor = count_cost(row, build_model(description), description, size, device)
                 rows.append(_measure(row, predictor, None))

@@ -1,4 +1,4 @@
-"""The configs that come with the package."""
+"""The configs and weights that come with the package."""
 
 from difflib import get_close_matches
 from fnmatch import fnmatch
@@ -7,6 +7,7 @@ from pathlib import Path
 from .errors import InputError
 
 CONFIGS = Path(__file__).parents[1] / '.mim' / 'configs'
+WEIGHTS = Path(__file__).parents[1] / 'weights'
 
 
 def config_paths() -> dict[str, Path]:
@@ -17,6 +18,13 @@ def config_paths() -> dict[str, Path]:
 def list_models(pattern: str = '*') -> list[str]:
     """The zoo's names that contain ``pattern``, which may hold shell wildcards."""
     return [name for name in config_paths() if fnmatch(name, f'*{pattern}*')]
+
+
+def find_weights(model: str | Path) -> Path:
+    """The shipped weights of this name, unless there is such a file. Any other path is kept."""
+    path = Path(model).expanduser()
+    shipped = {file.stem: file for file in WEIGHTS.glob('*.safetensors')}
+    return path if path.is_file() else shipped.get(str(model), path)
 
 
 def find_config(config: str | Path) -> Path:

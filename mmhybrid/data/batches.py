@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
+import torch.nn.functional as F
 from mmengine.dataset import pseudo_collate
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
@@ -22,11 +23,15 @@ class Targets(NamedTuple):
 
     @classmethod
     def pad(cls, boxes: Sequence[Tensor], labels: Sequence[Tensor]) -> 'Targets':
-        """N follows the fullest image, so no object is lost, in steps of 8 to keep shapes few."""
-        slots = 8 * (max(map(len, labels)) // 8 + 1)
-        return cls(
-            pad_sequence([*boxes, boxes[0].new_zeros(slots, 4)], True)[:-1],
-            pad_sequence([*labels, labels[0].new_zeros(slots)], True, PADDING)[:-1],
+        """N follows the fullest image, so no object is lost."""
+        padded = cls(pad_sequence(list(boxes), True), pad_sequence(list(labels), True, PADDING))
+        return padded.widened(padded.labels.shape[1])
+
+    def widened(self, objects: int) -> 'Targets':
+        """With room for this many objects, in steps of 8 to keep shapes few."""
+        more = max(0, 8 * (objects // 8 + 1) - self.labels.shape[1])
+        return Targets(
+            F.pad(self.boxes, (0, 0, 0, more)), F.pad(self.labels, (0, more), value=PADDING)
         )
 
     @classmethod

@@ -18,7 +18,7 @@ from mmhybrid.core.files import about
 from mmhybrid.registry import DATASETS
 
 from .batches import IGNORED, StoredSample
-from .store import GIB, ImageStore
+from .store import ImageStore, fits
 
 
 @DATASETS.register_module()
@@ -132,9 +132,8 @@ class DetectionDataset(BaseDataset):
             labels = [IGNORED if o['ignore_flag'] else o['bbox_label'] for o in objects]
             self._objects.append((boxes, np.array(labels, np.int64)))
             paths.append(Path(info['img_path']))
-        self.store = ImageStore(paths, self.size, self.max_gib)
-        how = 'kept in memory' if self.store.resident else 'streamed from disk'
-        print_log(f'{len(paths)} images ({self.store.bytes / GIB:.2f} GiB) are {how}', 'current')
+        self.store = ImageStore(paths, self.size, fits(len(paths), self.size, self.max_gib))
+        print_log(str(self.store), 'current')
 
     def prepare_data(self, index: int) -> Any:
         if self.store is None:

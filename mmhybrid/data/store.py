@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -18,6 +19,7 @@ from mmhybrid.core.images import read_image
 from mmhybrid.core.progress import progress, threaded
 
 GIB = 2**30
+Source = Path | np.ndarray
 
 
 def default_budget() -> float:
@@ -28,36 +30,49 @@ def default_budget() -> float:
     return free / 2 / int(os.environ.get('LOCAL_WORLD_SIZE', 1))
 
 
+def fits(images: int, size: tuple[int, int], max_gib: float | None = None) -> bool:
+    return images * size[0] * size[1] * 3 <= (
+        default_budget() if max_gib is None else max_gib * GIB
+    )
+
+
 class ImageStore:
     """Gives each image stretched to ``size`` (w, h): the same pixels whether kept or streamed."""
 
-    def __init__(
-        self, paths: Sequence[Path], size: tuple[int, int], max_gib: float | None = None
-    ) -> None:
-        self.paths, self.size = paths, size
-        shape = len(paths), size[1], size[0], 3
+    def __init__(self, sources: Sequence[Source], size: tuple[int, int], resident: bool) -> None:
+        self.sources, self.size, self.resident = sources, size, resident
+        shape = len(sources), size[1], size[0], 3
         self.bytes = int(np.prod(shape))
-        self.resident = self.bytes <= (default_budget() if max_gib is None else max_gib * GIB)
-        self._on_device: Tensor | None = None
-        if self.resident:
+        if resident:
             self._on_host = torch.empty(shape, dtype=torch.uint8)
-            images = progress(threaded(self._decode, paths), 'Decoding', total=len(paths))
-            for slot, image in zip(self._on_host.numpy(), images):
-                slot[:] = image
+            self.original_sizes = torch.empty(len(sources), 2)
+            run = threaded if isinstance(sources[0], Path) else map
+            decoded = progress(run(self._decode, sources), 'Decoding', total=len(sources))
+            pixels, sizes = self._on_host.numpy(), self.original_sizes.numpy()
+            for index, result in enumerate(decoded):
+                pixels[index], sizes[index] = result
 
-    def _decode(self, path: Path) -> np.ndarray:
-        with about(path):
-            return cv2.resize(read_image(path), self.size)
+    def __str__(self) -> str:
+        how = 'kept in memory' if self.resident else 'streamed from disk'
+        return f'{len(self.sources)} images ({self.bytes / GIB:.2f} GiB) are {how}'
+
+    def _decode(self, source: Source) -> tuple[np.ndarray, tuple[int, int]]:
+        if isinstance(source, Path):
+            with about(source):
+                source = read_image(source)
+        return cv2.resize(source, self.size), (source.shape[1], source.shape[0])
+
+    @cached_property
+    def pixels(self) -> Tensor:
+        """All of a resident set: on the GPU, if it takes under a third of the free memory there."""
+        roomy = get_device() == 'cuda' and self.bytes < torch.cuda.mem_get_info()[0] / 3
+        return self._on_host.cuda() if roomy else self._on_host
 
     def __getitem__(self, index: int) -> Tensor:
         if not self.resident:
-            return torch.from_numpy(self._decode(self.paths[index]))
-        if get_worker_info() is not None:  # A forked worker cannot touch the GPU.
-            return self._on_host[index]
-        if self._on_device is None:
-            fits = get_device() == 'cuda' and self.bytes < torch.cuda.mem_get_info()[0] / 3
-            self._on_device = self._on_host.cuda() if fits else self._on_host
-        return self._on_device[index]
+            return torch.from_numpy(self._decode(self.sources[index])[0])
+        # A forked worker cannot touch the GPU.
+        return (self.pixels if get_worker_info() is None else self._on_host)[index]
 
     def __deepcopy__(self, memo: dict) -> 'ImageStore':
         """MMEngine copies a data set along with its config. The images never change."""

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from mmhybrid.core.card import Card, Preprocess
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.postprocess import Detections, Suppression
+from mmhybrid.layers.winograd import WinogradConv2d
 from mmhybrid.models.detector import YOLODetector
 
 from .building import sanitised
@@ -69,7 +70,8 @@ def fold_batch_norm(model: nn.Module) -> None:
     for module in list(model.modules()):
         if isinstance(module, ConvModule) and module.order[:2] == ('conv', 'norm'):
             norm = module.norm
-            if type(module.conv) is nn.Conv2d and isinstance(norm, nn.BatchNorm2d) and norm.affine:
+            plain = type(module.conv) in (nn.Conv2d, WinogradConv2d)
+            if plain and isinstance(norm, nn.BatchNorm2d) and norm.affine:
                 module.conv = nn.utils.fuse_conv_bn_eval(module.conv, norm)
                 setattr(module, module.norm_name, nn.Identity())
 

@@ -104,7 +104,7 @@ def from_model(model: Any, description: dict[str, Any], size: Size = None) -> Pr
         return Predictor(card, network.HostPipeline(model, description))  # type: ignore[arg-type]
     network.fold_batch_norm(model)
     on_cpu = model.data_preprocessor.device.type == 'cpu'
-    return Predictor(card, network.Network(model).run, 4 if on_cpu else 32)
+    return Predictor(card, network.Network(model).run, 8 if on_cpu else 32)
 
 
 def open_model(model: str | Path, config: str | Path | None = None) -> tuple[Any, dict[str, Any]]:

@@ -12,6 +12,7 @@ from mmhybrid.core.card import Card
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import read_text
 from mmhybrid.core.progress import compute_threads
+from mmhybrid.core.zoo import find_weights
 
 KEY = 'mmhybrid'
 SUFFIXES = dict(onnx='.onnx', openvino='.xml', ncnn='.param', darknet='.weights')
@@ -110,8 +111,8 @@ _BY_SUFFIX = {'.onnx': open_onnx, '.xml': open_openvino, '.param': open_ncnn}
 
 
 def main_file(model: str | Path) -> Path:
-    """The file itself, or the one export in a folder."""
-    path = Path(model).expanduser()
+    """The file itself, the shipped weights of that name, or the one export in a folder."""
+    path = find_weights(model)
     if not path.is_dir():
         if not path.is_file():
             raise InputError(f'{model}: no such file')

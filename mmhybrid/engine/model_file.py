@@ -1,7 +1,8 @@
 """Checkpoints as data: nothing in one is unpickled freely or executed.
 
 A checkpoint is MMEngine's dict of ``state_dict`` and ``meta``. Under ``meta['mmhybrid']`` it has a
-JSON text with the format version, the classes, the model's config and the test pipeline.
+JSON text with the format version, the classes, the model's config and the test pipeline. A
+safetensors file has that ``meta`` as its metadata.
 """
 
 import io
@@ -12,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import safetensors.torch
 import torch
 from mmengine import Config
 
@@ -89,14 +91,30 @@ def write_checkpoint(path: Path, checkpoint: Mapping[str, Any]) -> None:
     write_bytes(path, buffer.getbuffer())
 
 
+def write_safetensors(path: Path, checkpoint: Mapping[str, Any]) -> None:
+    """Kernels become fp16. Vectors stay as they are: a BN variance can be out of fp16's range."""
+    weights = {
+        name: (tensor.half() if tensor.ndim > 1 else tensor).contiguous()
+        for name, tensor in checkpoint['state_dict'].items()
+    }
+    write_bytes(path, safetensors.torch.save(weights, {KEY: checkpoint['meta'][KEY]}))
+
+
+def _load(path: Path) -> Any:
+    if path.suffix == '.safetensors':
+        with safetensors.safe_open(path, 'pt') as file:
+            return dict(meta=file.metadata() or {}, state_dict=safetensors.torch.load_file(path))
+    with checkpoint_types():
+        return torch.load(path, 'cpu', weights_only=True)
+
+
 def read_checkpoint(path: Path) -> dict[str, Any]:
-    """Any PyTorch checkpoint of tensors and plain values, as a dict with a ``state_dict``."""
+    """Any checkpoint of tensors and plain values, as a dict with a ``state_dict``."""
     with about(path):
         if not path.is_file():
             raise InputError('no such file')
         try:
-            with checkpoint_types():
-                content = torch.load(path, 'cpu', weights_only=True)
+            content = _load(path)
         except Exception as error:  # A damaged file can raise nearly anything.
             named = re.search(r'(?:GLOBAL|Unsupported class) (\S+)', str(error))
             if named and isinstance(error, pickle.UnpicklingError):

@@ -15,6 +15,8 @@ from mmhybrid.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS
 
 from .hardware import has_fast_bf16
 
+ADAPTIVE = ('Adam', 'AdamW', 'mmhybrid.Muon')
+
 
 @OPTIM_WRAPPERS.register_module()
 class AutoPrecisionWrapper(OptimWrapper):
@@ -50,7 +52,7 @@ class KernelDecayConstructor(DefaultOptimWrapperConstructor):
             dict(params=[p for p in trained if p.ndim <= 1], weight_decay=0.0),
         ]
         options = dict(self.optimizer_cfg)
-        fusable = options['type'] in ('Adam', 'AdamW') and get_device() in ('cpu', 'cuda')
+        fusable = options['type'] in ADAPTIVE and get_device() in ('cpu', 'cuda')
         if fusable and torch.__version__ >= '2.4' and 'foreach' not in options:
             options.setdefault('fused', True)
         optimizer = OPTIMIZERS.build(options, default_args=dict(params=groups))

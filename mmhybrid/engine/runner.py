@@ -19,6 +19,8 @@ from mmhybrid.compat import cpu_ddp
 from mmhybrid.core.annotations import reading_once
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import staged
+from mmhybrid.core.zoo import find_weights
+from mmhybrid.data.stored_classes import stored_loader
 from mmhybrid.registry import RUNNERS
 
 from . import model_file, plan, transfer
@@ -79,9 +81,8 @@ class Runner(StockRunner):
 
     def register_default_hooks(self, hooks: dict[str, Any] | None = None) -> None:
         """MMEngine lets None switch off only its own default hooks."""
-        off = [
-            name for name in ('average', 'report', 'visualization') if not (hooks or {}).get(name)
-        ]
+        ours = 'average', 'compile', 'report', 'visualization'
+        off = [name for name in ours if not (hooks or {}).get(name)]
         super().register_default_hooks({k: v for k, v in (hooks or {}).items() if k not in off})
 
     def wrap_model(self, model_wrapper_cfg: dict[str, Any] | None, model: nn.Module) -> nn.Module:
@@ -104,8 +105,12 @@ class Runner(StockRunner):
     def build_train_loop(self, loop: Any) -> Any:
         if isinstance(loop, Mapping) and isinstance(self._train_dataloader, Mapping):
             loader = self._train_dataloader = dict(self._train_dataloader)
-            if isinstance(loader['dataset'], Mapping):
-                loader['dataset'] = DATASETS.build(loader['dataset'])
+            may_store = loader.pop('store', False)
+            if isinstance(described := loader['dataset'], Mapping):
+                loader['dataset'] = DATASETS.build(described)
+                if may_store:
+                    steps = described.get('pipeline', ())
+                    loader |= stored_loader(loader['dataset'], steps, self.bare_model)
             if loader.get('batch_size') == plan.AUTO:
                 images = len(loader['dataset'])
                 loader['batch_size'] = plan.batch_size(images, get_device(), self.world_size)
@@ -126,8 +131,8 @@ class Runner(StockRunner):
         return super().build_optim_wrapper(optim_wrapper)
 
     def _automatic_rate(self, optim_wrapper: dict[str, Any]) -> float:
-        if optim_wrapper['optimizer']['type'] != 'AdamW':
-            raise InputError('lr="auto" is for AdamW; set optim_wrapper.optimizer.lr')
+        if optim_wrapper['optimizer']['type'] not in ('AdamW', 'mmhybrid.Muon'):
+            raise InputError('lr="auto" is for AdamW and Muon; set optim_wrapper.optimizer.lr')
         batch = self.batch_size * self.world_size * optim_wrapper.get('accumulative_counts', 1)
         if (self.auto_scale_lr or {}).get('enable'):  # MMEngine is about to scale it.
             batch = self.auto_scale_lr['base_batch_size']
@@ -171,7 +176,7 @@ class Runner(StockRunner):
         if '://' in str(filename):
             checkpoint = CheckpointLoader.load_checkpoint(filename, 'cpu')
         else:
-            checkpoint = model_file.read_checkpoint(Path(filename).expanduser())
+            checkpoint = model_file.read_checkpoint(find_weights(filename))
         checkpoint.get('meta', {}).pop('config', None)  # MMEngine's resume would execute it.
         if self._training and not self.resuming:
             self.logger.info(transfer.load_fitting(self.bare_model, checkpoint, self.classes))

@@ -9,10 +9,20 @@ from mmhybrid.core.errors import InputError
 from .common import NormCfg, SqueezeExcitation, conv_norm
 
 
+def _channels_last(x: Tensor) -> bool:
+    return not torch.jit.is_tracing() and x.stride(1) == 1
+
+
+def _first_channels(x: Tensor, count: int) -> Tensor:
+    if _channels_last(x):  # A slice's gradient is laid out in the order of its dimensions.
+        return x.movedim(1, 3)[..., :count].movedim(3, 1)
+    return x[:, :count]
+
+
 def shuffle_halves(x: Tensor) -> Tensor:
     """ShuffleNet's channel shuffle with two groups."""
     _, channels, height, width = x.shape
-    if x.stride(1) == 1 and not torch.jit.is_tracing():
+    if _channels_last(x):
         # The usual form below, which exporters recognise, would lose the channels-last layout.
         return torch.stack(x.permute(0, 2, 3, 1).chunk(2, 3), 4).flatten(3).permute(0, 3, 1, 2)
     halves = x.reshape(-1, 2, channels // 2, height, width)
@@ -94,6 +104,9 @@ class CIRBlock(nn.Module):
             bypass = self.bypass(fused)
             main = main + self.expand_bypass(bypass)
         else:
-            bypass = fused[:, : self.bypassed]
-        out = shuffle_halves(torch.cat([bypass, self.project(self.attend(main))], 1))
+            bypass = _first_channels(fused, self.bypassed)
+        main = self.project(self.attend(main))
+        if main.requires_grad and _channels_last(main):
+            main = main * 1  # This makes its gradient dense, for which BN's kernel is 4x as fast.
+        out = shuffle_halves(torch.cat([bypass, main], 1))
         return out + x if self.residual else out

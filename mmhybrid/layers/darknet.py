@@ -6,6 +6,8 @@ import torch.nn.functional as F
 from mmcv.cnn import ConvModule
 from torch import Tensor, nn
 
+from .winograd import WinogradConv2d
+
 
 def darknet_conv(
     in_channels: int, out_channels: int, kernel_size: int, norm_cfg: dict[str, Any] | None = None
@@ -16,6 +18,7 @@ def darknet_conv(
         out_channels,
         kernel_size,
         padding=kernel_size // 2,
+        conv_cfg=dict(type=WinogradConv2d) if kernel_size == 3 else None,
         norm_cfg=norm_cfg or dict(type='BN'),
         act_cfg=dict(type='LeakyReLU', negative_slope=0.1),
     )

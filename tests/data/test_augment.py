@@ -89,9 +89,17 @@ def test_a_set_over_its_budget_streams_the_same_pixels(shapes):
 
 def test_darknets_recipe_draws_sizes_from_320_to_608_every_ten_steps():
     preprocessor = build('yolov3-tiny_cat_darknet_voc07').data_preprocessor
-    sizes = [preprocessor._size(416, 416, step)[0] for step in range(2000)]
+    sizes = [preprocessor._size(416, 416, step, 2000)[0] for step in range(2000)]
     assert set(sizes) == set(range(320, 609, 32))
     assert all(len(set(sizes[start : start + 10])) == 1 for start in range(0, 2000, 10))
+
+
+def test_a_growing_input_reaches_the_stored_size_for_the_last_fifth():
+    preprocessor = build('hybrid-nano_short_voc07').data_preprocessor
+    sizes = [preprocessor._size(256, 200, step, 100) for step in range(100)]
+    assert sizes[0] == (128, 96)
+    assert set(sizes[80:]) == {(256, 200)}
+    assert sizes == sorted(sizes)
 
 
 @pytest.mark.parametrize(
@@ -105,3 +113,15 @@ def test_mosaic_stops_before_the_end(shapes, step, fine_tuning, tiles):
     result = build().data_preprocessor(batch, True)
     assert result['data_samples'].labels.shape[1] == tiles * batch['targets'].labels.shape[1]
     assert 0 <= result['inputs'].min() < result['inputs'].max() <= 1
+
+
+@pytest.mark.parametrize('on', [True, torch.tensor(True), False, torch.tensor(False)])
+def test_mixup_shows_both_images_with_both_objects_until_it_is_switched_off(on):
+    images = torch.tensor([0, 200], dtype=torch.uint8).view(2, 1, 1, 1).expand(2, 8, 8, 3)
+    boxes = torch.tensor([[[1.0, 1, 5, 5]], [[2, 3, 7, 8]]])
+    targets = Targets.pad(boxes, torch.tensor([[0], [1]]))
+    outputs, found = BatchAugment(mixup=1, **STILL, **NO_COLOUR)(images, targets, (8, 8), on)
+    real = found.labels[0] != PADDING
+    assert found.labels[0, real].tolist() == ([0, 1] if on else [0])
+    torch.testing.assert_close(found.boxes[0, real], boxes[: 1 + bool(on), 0])
+    assert 79 < outputs[0].mean() < 121 if on else outputs[0].max() < 0.01

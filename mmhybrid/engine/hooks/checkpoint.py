@@ -1,8 +1,10 @@
 """What a run saves, and what it does with an earlier run's files."""
 
+import time
 from pathlib import Path
 from typing import Any
 
+from mmengine.device import get_device
 from mmengine.dist import barrier, master_only
 from mmengine.hooks import CheckpointHook as StockCheckpointHook
 from mmengine.registry import DATASETS
@@ -13,6 +15,7 @@ from mmhybrid.data.datasets import DetectionDataset
 from mmhybrid.registry import HOOKS
 
 from ..model_file import read_checkpoint, save_model
+from ..plan import AUTO
 from ..results import BEST, FINAL, epoch_checkpoints, headline, result_files
 
 
@@ -42,12 +45,20 @@ def _validation_is_apart(runner: Any) -> bool:
 class CheckpointHook(StockCheckpointHook):
     """Writes ``epoch_N.pth`` for resuming, ``final.pth``, and ``best.pth`` where that is honest.
 
-    An old checkpoint is removed only once the new one is whole on disk.
+    An old checkpoint is removed only once the new one is whole on disk. ``interval='auto'`` saves
+    every epoch, but on a GPU, where an epoch can be quicker than a save, at most once a minute.
     """
 
-    def __init__(self, max_keep_ckpts: int = -1, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, interval: int | str = -1, max_keep_ckpts: int = -1, **options: Any) -> None:
+        super().__init__(1 if interval == AUTO else int(interval), **options)
         self.keep = max_keep_ckpts
+        self._pause = 60 if interval == AUTO and get_device() != 'cpu' else 0
+        self._due = 0.0
+
+    def after_train_epoch(self, runner: Any) -> None:
+        if time.monotonic() >= self._due or self.is_last_train_epoch(runner):
+            super().after_train_epoch(runner)
+            self._due = time.monotonic() + self._pause
 
     def before_train(self, runner: Any) -> None:
         super().before_train(runner)

@@ -34,6 +34,8 @@ class CIRNet(StagedBackbone):
     Args:
         arch: ``'tiny'``, ``'small'``, ``'base'``, ``'large'`` or a dict of :class:`Arch`'s fields.
         small_input: The form for 32-pixel images: the stem and the first layer have stride 1.
+        deep_stem: Not in the paper: a second 3x3 takes over the first layer's stride. On a CPU the
+            block that it spares is a third of a training step.
         expansion: The paper's s.
         final_channels: The width of a last 1x1, which a classifier puts before its pooling.
     """
@@ -45,6 +47,7 @@ class CIRNet(StagedBackbone):
         *,
         arch: str | Mapping[str, Any] = 'small',
         small_input: bool = False,
+        deep_stem: bool = False,
         expansion: int = 3,
         final_channels: int | None = None,
         norm_cfg: NormCfg = None,
@@ -52,8 +55,11 @@ class CIRNet(StagedBackbone):
     ) -> None:
         sizes = pick_arch(arch, VARIANTS)
         first = 1 if small_input else 2
-        stem = conv_norm(3, sizes.stem, 3, first, act='ReLU', norm_cfg=norm_cfg)
-        widths = [sizes.stem, *sizes.widths]
+        stem: nn.Module = conv_norm(3, sizes.stem, 3, first, act='ReLU', norm_cfg=norm_cfg)
+        widths = [sizes.widths[0] if deep_stem else sizes.stem, *sizes.widths]
+        if deep_stem:
+            second = conv_norm(sizes.stem, widths[0], 3, first, act='ReLU', norm_cfg=norm_cfg)
+            stem = nn.Sequential(stem, second)
         settings: dict[str, Any] = dict(expansion=expansion, norm_cfg=norm_cfg)
         layers = [
             nn.Sequential(
@@ -61,7 +67,7 @@ class CIRNet(StagedBackbone):
                 *(CIRBlock(width, width, **settings) for _ in range(depth - 1)),
             )
             for before, width, depth, stride in zip(
-                widths, sizes.widths, sizes.depths, (first, 2, 2, 2)
+                widths, sizes.widths, sizes.depths, (1 if deep_stem else first, 2, 2, 2)
             )
         ]
         if final_channels:

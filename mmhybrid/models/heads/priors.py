@@ -1,6 +1,5 @@
 """The anchors at every cell of every level, and how objects claim them."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +37,6 @@ class Priors(NamedTuple):
         return torch.where(best < 0, -1, best % count)
 
 
-@lru_cache(maxsize=32)
 def make_priors(
     shapes: tuple[tuple[int, int], ...],
     anchors: Anchors,

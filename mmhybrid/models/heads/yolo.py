@@ -12,12 +12,23 @@ from torch import Tensor, nn
 from mmhybrid.core.card import suppression_of
 from mmhybrid.core.errors import InputError
 from mmhybrid.data.batches import Targets
+from mmhybrid.layers.common import conv_norm
 from mmhybrid.layers.darknet import darknet_conv
 from mmhybrid.registry import MODELS
 
 from .priors import Priors, make_priors
 
 MAX_LOG_SIZE = 8.0  # Far past any image, and short of overflow.
+
+
+def _separable(
+    in_channels: int, channels: int, pairs: int, norm_cfg: dict[str, Any] | None
+) -> nn.Sequential:
+    layers = []
+    for width in [in_channels, *[channels] * (pairs - 1)]:
+        layers.append(conv_norm(width, width, 3, groups=width, norm_cfg=norm_cfg))
+        layers.append(darknet_conv(width, channels, 1, norm_cfg))
+    return nn.Sequential(*layers)
 
 
 @MODELS.register_module()
@@ -30,6 +41,7 @@ class YOLOHead(BaseModule):
         anchors: For each level, its anchors' (width, height) in input pixels.
         in_channels: Our detector fills this in from its neck.
         channels: The width of each level's 3x3 convolution.
+        depthwise: Replace each 3x3 convolution with this many pairs of a depthwise 3x3 and a 1x1.
         scale_xy: Darknet's ``scale_x_y``: the centre ranges over this many cells.
         loss: ``mmhybrid.NearCentreLoss`` (the default) or ``mmhybrid.DarknetLoss``.
         test_cfg: ``score_thr``, ``nms.iou_threshold``, ``nms_pre`` and ``max_per_img``.
@@ -47,16 +59,21 @@ class YOLOHead(BaseModule):
         norm_cfg: dict[str, Any] | None = None,
         test_cfg: dict[str, Any] | None = None,
         init_cfg: Any = None,
+        depthwise: int = 0,
     ) -> None:
         super().__init__(init_cfg)
         if not len(anchors) == len(in_channels) == len(channels) == len(strides):
             raise InputError('anchors, in_channels, channels and strides need one entry a level')
         self.num_classes, self.scale_xy, self.strides = num_classes, scale_xy, tuple(strides)
         self.anchors = tuple(tuple((w, h) for w, h in level) for level in anchors)
+        self._priors: dict[Any, Priors] = {}  # torch.compile would look through an lru_cache.
         self.suppression = suppression_of(test_cfg)
         self.criterion = MODELS.build(loss or dict(type='mmhybrid.NearCentreLoss'))
         self.convs = nn.ModuleList(
-            darknet_conv(*widths, 3, norm_cfg) for widths in zip(in_channels, channels)
+            _separable(*widths, depthwise, norm_cfg)
+            if depthwise
+            else darknet_conv(*widths, 3, norm_cfg)
+            for widths in zip(in_channels, channels)
         )
         self.predictors = nn.ModuleList(
             self._predictor(width, len(level)) for width, level in zip(channels, anchors)
@@ -81,8 +98,9 @@ class YOLOHead(BaseModule):
             x.permute(0, 2, 3, 1).reshape(-1, height * width * len(level), 5 + self.num_classes)
             for x, (height, width), level in zip(maps, shapes, self.anchors)
         ]
-        priors = make_priors(shapes, self.anchors, self.strides, maps[0].device)
-        return torch.cat(rows, 1).float(), priors
+        if (key := (shapes, maps[0].device)) not in self._priors:
+            self._priors[key] = make_priors(shapes, self.anchors, self.strides, maps[0].device)
+        return torch.cat(rows, 1).float(), self._priors[key]
 
     def _boxes(self, raw: Tensor, priors: Priors) -> Tensor:
         offsets = raw[..., :2].sigmoid() * self.scale_xy - (self.scale_xy - 1) / 2
@@ -114,5 +132,5 @@ class YOLOHead(BaseModule):
             height, width = sample.get('ori_shape' if rescale else 'img_shape')[:2]
             found = found.rescaled(factors, (width, height))
             fields = dict(bboxes=found.boxes, scores=found.scores, labels=found.labels)
-            results.append(InstanceData(**fields).to_tensor().to(features[0].device))
+            results.append(InstanceData(**fields).to_tensor())
         return results
