@@ -4,7 +4,7 @@ runner_type = 'mmhybrid.Runner'
 default_hooks = dict(
     runtime_info=dict(type='mmhybrid.RunInfoHook'),
     logger=dict(type='LoggerHook', interval=50),
-    checkpoint=dict(type='mmhybrid.CheckpointHook', interval='auto', max_keep_ckpts=2),
+    checkpoint=dict(type='mmhybrid.CheckpointHook', interval=1, max_keep_ckpts=2),
     compile=dict(type='mmhybrid.CompileHook', kernels='auto', graphs='auto'),
     report=dict(type='mmhybrid.ReportHook'),
 )

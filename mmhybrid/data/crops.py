@@ -94,7 +94,7 @@ def batch_crops(pipeline: Sequence[Any], array_side: int | None) -> BatchCrops |
     """
     names, steps, flips = [], {}, {}
     for step in pipeline:
-        options = dict(step) if isinstance(step, Mapping) else dict(type='')
+        options: dict[str, Any] = dict(step) if isinstance(step, Mapping) else dict(type='')
         name = str(options.pop('type')).rpartition('.')[2]
         if name not in _OPTIONS or options.keys() - _OPTIONS[name]:
             return None

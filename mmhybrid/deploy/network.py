@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from mmcv.cnn import ConvModule
 from mmcv.transforms import Compose
 from mmengine import DefaultScope
 from torch import Tensor, nn
@@ -14,7 +13,6 @@ from torch import Tensor, nn
 from mmhybrid.core.card import Card, Preprocess
 from mmhybrid.core.errors import InputError
 from mmhybrid.core.postprocess import Detections, Suppression
-from mmhybrid.layers.winograd import WinogradConv2d
 from mmhybrid.models.detector import YOLODetector
 
 from .building import sanitised
@@ -64,16 +62,6 @@ def card_of(model: Any, description: dict[str, Any], size: tuple[int, int] | Non
         preprocess = replace(preprocess, size=size, short_edge=edge)
     suppression = model.bbox_head.suppression if ours else Suppression() if detects else None
     return Card(tuple(description['classes']), preprocess, suppression)
-
-
-def fold_batch_norm(model: nn.Module) -> None:
-    for module in list(model.modules()):
-        if isinstance(module, ConvModule) and module.order[:2] == ('conv', 'norm'):
-            norm = module.norm
-            plain = type(module.conv) in (nn.Conv2d, WinogradConv2d)
-            if plain and isinstance(norm, nn.BatchNorm2d) and norm.affine:
-                module.conv = nn.utils.fuse_conv_bn_eval(module.conv, norm)
-                setattr(module, module.norm_name, nn.Identity())
 
 
 class Network(nn.Module):

@@ -97,12 +97,14 @@ def as_size(size: Size) -> tuple[int, int] | None:
 
 def from_model(model: Any, description: dict[str, Any], size: Size = None) -> Predictor:
     """A predictor on a torch model, whose BN layers it folds."""
+    from mmhybrid.layers.folding import fold_batch_norm
+
     from . import network
 
     card = network.card_of(model, description, as_size(size))
     if card.preprocess is None:
         return Predictor(card, network.HostPipeline(model, description))  # type: ignore[arg-type]
-    network.fold_batch_norm(model)
+    fold_batch_norm(model)
     on_cpu = model.data_preprocessor.device.type == 'cpu'
     return Predictor(card, network.Network(model).run, 8 if on_cpu else 32)
 

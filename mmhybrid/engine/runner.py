@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Mapping
-from functools import cached_property
+from copy import deepcopy
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from mmhybrid.core.errors import InputError
 from mmhybrid.core.files import staged
 from mmhybrid.core.zoo import find_weights
 from mmhybrid.data.stored_classes import stored_loader
+from mmhybrid.layers.folding import fold_batch_norm
 from mmhybrid.registry import RUNNERS
 
 from . import model_file, plan, transfer
@@ -105,10 +107,9 @@ class Runner(StockRunner):
     def build_train_loop(self, loop: Any) -> Any:
         if isinstance(loop, Mapping) and isinstance(self._train_dataloader, Mapping):
             loader = self._train_dataloader = dict(self._train_dataloader)
-            may_store = loader.pop('store', False)
             if isinstance(described := loader['dataset'], Mapping):
                 loader['dataset'] = DATASETS.build(described)
-                if may_store:
+                if self.cfg.get('store_images'):
                     steps = described.get('pipeline', ())
                     loader |= stored_loader(loader['dataset'], steps, self.bare_model)
             if loader.get('batch_size') == plan.AUTO:
@@ -146,6 +147,23 @@ class Runner(StockRunner):
     def train(self) -> nn.Module:
         with reading_once():
             return super().train()
+
+    def test(self) -> dict[str, Any]:
+        """Our detector is scored as a copy with BN folded, made once the hooks have set it up."""
+        model: Any = self.bare_model
+        if self.cfg.get('model', {}).get('type') != 'mmhybrid.YOLODetector':
+            return super().test()
+
+        @cache
+        def folded() -> nn.Module:
+            fold_batch_norm(copy := deepcopy(model))
+            return copy
+
+        model.test_step = lambda data: type(model).test_step(folded(), data)
+        try:
+            return super().test()
+        finally:
+            del model.test_step
 
     def load_or_resume(self) -> None:
         transfer.check_class_count(self.bare_model, self.classes)

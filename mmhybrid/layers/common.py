@@ -6,6 +6,8 @@ import torch
 from mmcv.cnn import ConvModule, build_norm_layer
 from torch import Tensor, nn
 
+from .winograd import WinogradConv2d
+
 NormCfg = dict[str, Any] | None
 
 
@@ -31,6 +33,7 @@ def conv_norm(
         stride,
         padding=kernel_size // 2,
         groups=groups,
+        conv_cfg=dict(type=WinogradConv2d) if (kernel_size, stride, groups) == (3, 1, 1) else None,
         norm_cfg=norm_cfg or dict(type='BN'),
         act_cfg=dict(type=act) if act else None,
     )

@@ -4,6 +4,7 @@ It takes 36 multiplications for a 4x4 tile, where PyTorch's kernel takes 144. Ev
 matrix product, with the 36 positions in front and the channels last.
 """
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -71,11 +72,14 @@ def _image(tiles: Tensor, shape: torch.Size, border: int) -> Tensor:
     return image.movedim(3, 1).contiguous(memory_format=torch.channels_last)
 
 
+def _kernels(weight: Tensor) -> Tensor:
+    return _mix(_KERNEL, weight.flatten(2).permute(2, 0, 1))
+
+
 class _Winograd(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor) -> Tensor:
+    def forward(ctx: Any, x: Tensor, kernels: Tensor) -> Tensor:
         inputs = _mix(_INPUT, _tiles(x, 1))
-        kernels = _mix(_KERNEL, weight.flatten(2).permute(2, 0, 1))
         ctx.save_for_backward(inputs, kernels)
         return _image(_mix(_OUTPUT, inputs @ kernels.mT), x.shape, 0)
 
@@ -84,16 +88,21 @@ class _Winograd(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor | None]:
         inputs, kernels = ctx.saved_tensors
         products = _mix(_OUTPUT.T, _tiles(gradient, 0))
-        for_x = for_weight = None
+        for_x = None
         if ctx.needs_input_grad[0]:
             for_x = _image(_mix(_INPUT.T, products @ kernels), gradient.shape, 1)
-        if ctx.needs_input_grad[1]:
-            for_weight = _mix(_KERNEL.T, products.mT @ inputs).permute(1, 2, 0).unflatten(2, (3, 3))
-        return for_x, for_weight
+        return for_x, products.mT @ inputs if ctx.needs_input_grad[1] else None
 
 
 class WinogradConv2d(nn.Conv2d):
     """A padded 3x3 convolution of stride 1, which takes Winograd's way where that is faster."""
+
+    frozen = False  # Set once the weights are final. Their transform is then kept.
+
+    @cached_property
+    def _final_kernels(self) -> Tensor:
+        with torch.inference_mode(False):
+            return _kernels(self.weight.detach())
 
     def forward(self, x: Tensor) -> Tensor:
         passes = 2 if x.requires_grad else 1
@@ -109,5 +118,5 @@ class WinogradConv2d(nn.Conv2d):
         if not pays:
             return super().forward(x)
         with torch.autocast('cpu', enabled=False):  # The transforms magnify bf16's rounding.
-            y = _Winograd.apply(x, self.weight)
-        return y if self.bias is None else y.add_(self.bias[:, None, None])
+            y = _Winograd.apply(x, self._final_kernels if self.frozen else _kernels(self.weight))
+        return y if self.bias is None else y + self.bias[:, None, None]

@@ -89,9 +89,9 @@ def test_a_step_without_a_batched_form_is_never_dropped(step):
 
 @pytest.mark.parametrize('name', ['cirnet-small_cifar10', 'fusenet-t_in1k', 'fct_flowers102'])
 def test_the_papers_recipes_have_a_batched_form(name):
-    loader = settings.load_config(config_paths()[name]).train_dataloader
-    assert loader.store
-    assert batch_crops(loader.dataset.pipeline, 32 if 'cifar' in name else None)
+    cfg = settings.load_config(config_paths()[name])
+    assert cfg.store_images
+    assert batch_crops(cfg.train_dataloader.dataset.pipeline, 32 if 'cifar' in name else None)
 
 
 @pytest.fixture

@@ -19,10 +19,8 @@ def test_values_and_gradients_are_those_of_a_convolution(height, width, inputs, 
     x = torch.randn(2, inputs, height, width, requires_grad=True)
     weight = torch.randn(outputs, inputs, 3, 3, requires_grad=True)
     gradient = torch.randn(2, outputs, height, width)
-    ours, plain = (
-        (y, *torch.autograd.grad(y, (x, weight), gradient))
-        for y in (winograd._Winograd.apply(x, weight), F.conv2d(x, weight, padding=1))
-    )
+    both = winograd._Winograd.apply(x, winograd._kernels(weight)), F.conv2d(x, weight, padding=1)
+    ours, plain = ((y, *torch.autograd.grad(y, (x, weight), gradient)) for y in both)
     for value, reference in zip(ours, plain):
         torch.testing.assert_close(value, reference, atol=5e-4, rtol=1e-4)
 

@@ -14,8 +14,8 @@ model = dict(
 __loader = dict(
     num_workers='auto', persistent_workers=True, collate_fn=dict(type='default_collate')
 )
-# With store, a set that fits in memory is kept there, and cropped and flipped by the batch.
-train_dataloader = dict(__loader, store=True, sampler=dict(type='DefaultSampler', shuffle=True))
+store_images = True  # A set that fits is kept in memory, and cropped and flipped by the batch.
+train_dataloader = dict(__loader, sampler=dict(type='DefaultSampler', shuffle=True))
 val_dataloader = dict(__loader, batch_size=64, sampler=dict(type='DefaultSampler', shuffle=False))
 test_dataloader = dict(__loader, batch_size=64, sampler=dict(type='DefaultSampler', shuffle=False))
 val_evaluator = dict(type='Accuracy', topk=(1, 5))

@@ -15,7 +15,6 @@ from mmhybrid.data.datasets import DetectionDataset
 from mmhybrid.registry import HOOKS
 
 from ..model_file import read_checkpoint, save_model
-from ..plan import AUTO
 from ..results import BEST, FINAL, epoch_checkpoints, headline, result_files
 
 
@@ -45,14 +44,14 @@ def _validation_is_apart(runner: Any) -> bool:
 class CheckpointHook(StockCheckpointHook):
     """Writes ``epoch_N.pth`` for resuming, ``final.pth``, and ``best.pth`` where that is honest.
 
-    An old checkpoint is removed only once the new one is whole on disk. ``interval='auto'`` saves
-    every epoch, but on a GPU, where an epoch can be quicker than a save, at most once a minute.
+    An old checkpoint is removed only once the new one is whole on disk. On a GPU an epoch can be
+    quicker than a save, so checkpoints that only replace each other come at most once a minute.
     """
 
-    def __init__(self, interval: int | str = -1, max_keep_ckpts: int = -1, **options: Any) -> None:
-        super().__init__(1 if interval == AUTO else int(interval), **options)
+    def __init__(self, max_keep_ckpts: int = -1, **options: Any) -> None:
+        super().__init__(**options)
         self.keep = max_keep_ckpts
-        self._pause = 60 if interval == AUTO and get_device() != 'cpu' else 0
+        self._pause = 60 if self.interval == 1 and self.keep > 0 and get_device() != 'cpu' else 0
         self._due = 0.0
 
     def after_train_epoch(self, runner: Any) -> None:

@@ -102,6 +102,8 @@ class FCT(StagedBackbone):
         options: See :class:`StagedBackbone`.
     """
 
+    prefers_channels_last = True
+
     def __init__(self, *, fused_stages: int = 4, norm_cfg: NormCfg = None, **options: Any) -> None:
         if fused_stages not in range(5):
             raise InputError(f'fused_stages must be from 0 to 4; got {fused_stages!r}')
