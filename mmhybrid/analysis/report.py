@@ -21,7 +21,7 @@ CURVES = 'loss.png'
 _STYLE = (
     'body{font:15px/1.5 sans-serif;max-width:60em;margin:2em auto;padding:0 1em}'
     'table{border-collapse:collapse}td,th{padding:.2em .8em;border-bottom:1px solid #ddd;'
-    'text-align:left}td.n{text-align:right}h2{font-size:1.1em;margin-top:2em}img{max-width:100%}'
+    'text-align:left}.n{text-align:right}h2{font-size:1.1em;margin-top:2em}img{max-width:100%}'
 )
 
 
@@ -29,7 +29,8 @@ def cells(table: Table) -> list[list[str]]:
     def text(cell: str | float, column: str | float) -> str:
         if isinstance(cell, str):
             return cell
-        return '' if math.isnan(cell) else f'{cell:.{3 if column == "BFLOPs" else 2}f}'
+        places = 3 if column == 'BFLOPs' else 2
+        return '' if math.isnan(cell) else f'{round(cell, places) + 0.0:.{places}f}'  # Never -0.00.
 
     return [list(map(text, row, table.rows[0])) for row in table.rows]
 
@@ -59,8 +60,9 @@ def _markdown(table: Table) -> str:
 
 def _html(table: Table) -> str:
     lines = []
-    for index, (row, texts) in enumerate(zip(table.rows, cells(table))):
-        tags = ('th' if not index else 'td' if isinstance(c, str) else 'td class="n"' for c in row)
+    kinds = ['' if isinstance(cell, str) else ' class="n"' for cell in table.rows[-1]]
+    for index, texts in enumerate(cells(table)):
+        tags = (('td' if index else 'th') + kind for kind in kinds)
         lines.append(''.join(f'<{t}>{html.escape(x)}</{t[:2]}>' for t, x in zip(tags, texts)))
     return f'<h2>{table.title}</h2><table><tr>' + '</tr>\n<tr>'.join(lines) + '</tr></table>'
 
@@ -68,11 +70,16 @@ def _html(table: Table) -> str:
 def _plot_losses(variants: Sequence[Variant], path: Path) -> None:
     figure = Figure((8, 4.5), layout='constrained')
     axes = figure.subplots()
-    for variant in variants:
-        losses = np.mean([run['losses'] for run in variant.runs], 0)
-        axes.plot(np.arange(1, len(losses) + 1), losses, '.-', label='name')
+    by_step = all(run.get('losses_by_step') for variant in variants for run in variant.runs)
+    for index, variant in enumerate(variants):
+        curves = [
+            run['losses_by_step'] if by_step else list(enumerate(run['losses'], 1))
+            for run in variant.runs
+        ]
+        axes.plot(*np.mean(curves, 0).T, ('.-', '.--', '.:')[index % 3], label='name')
     axes.set_title('Training loss, mean over seeds')
     epoch_axes(axes)
+    axes.set_xlabel('step' if by_step else 'epoch')
     for text, variant in zip(axes.legend().get_texts(), variants):
         set_plain(text, variant.name)
     save_figure(figure, path)

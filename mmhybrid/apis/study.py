@@ -59,9 +59,10 @@ def _run(cfg: Config, folder: Path, seed: int, options: dict[str, Any]) -> dict[
         details = score(predictor, options['data'] or tested.data_root).details
         history = json.loads((folder / results.HISTORY).read_bytes())
         losses = [epoch['loss'] for epoch in history]
-        write_json(
-            result, dict(score=details, losses=losses, parameters=row.parameters, macs=row.macs)
-        )
+        found = dict(score=details, losses=losses, parameters=row.parameters, macs=row.macs)
+        if len(losses) == 1:  # One epoch makes no curve.
+            found['losses_by_step'] = results.logged_losses(folder)
+        write_json(result, found)
         for path in results.epoch_checkpoints(folder):  # They would fill a disk over many runs.
             path.unlink()
     return json.loads(result.read_bytes())

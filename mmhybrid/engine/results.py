@@ -1,5 +1,6 @@
 """The files that a run leaves in its folder."""
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,3 +29,10 @@ def result_files(folder: Path) -> list[Path]:
 def headline(metrics: Iterable[str]) -> str | None:
     """The name of the main score."""
     return next((name for name in metrics if name.endswith(('mAP', 'top1'))), None)
+
+
+def logged_losses(folder: Path) -> list[tuple[int, float]]:
+    """The step and the loss of each log line. A resumed run's lines replace those it repeats."""
+    files = sorted(folder.glob('*/vis_data/scalars.json'))
+    rows = (json.loads(line) for file in files for line in file.read_bytes().splitlines())
+    return sorted({row['step']: row['loss'] for row in rows if 'loss' in row}.items())

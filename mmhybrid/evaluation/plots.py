@@ -32,7 +32,7 @@ def save_figure(figure: Figure, path: Path) -> None:
 
 def epoch_axes(axes: Axes) -> None:
     axes.set_xlabel('epoch')
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.grid(alpha=0.3)
 
 

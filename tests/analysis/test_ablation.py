@@ -60,6 +60,7 @@ def test_a_study_runs_once_and_refuses_other_settings(run, shapes, tmp_path, mon
         f'{100 * found["b-add"]["score"]["mAP"]:.2f}'
         in Path('work_dirs/ablation/cost.csv').read_text()
     )
+    assert found['cat']['losses_by_step'] == [[4, pytest.approx(found['cat']['losses'][0])]]
     monkeypatch.setattr('mmhybrid.apis.study.train', None)
     assert run(*arguments, '--epochs=1').partition('Differences')[2] in first
     assert 'other settings' in run(*arguments, '--epochs=2', status=1)

@@ -1,10 +1,11 @@
 """The GPU's step, as far as a CPU can show it. Tracing is real; no kernels are generated."""
 
 import json
+from functools import partial
 
 import pytest
 import torch
-from support import build, small_config, weights
+from support import build, small_config, weights, write_files
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import mmhybrid
@@ -96,6 +97,18 @@ def test_both_recipes_trace_whole_and_give_the_plain_loss(config, compiler):
     targets = Targets.pad([torch.tensor([[10.0, 20, 50, 60]])] * 2, [torch.tensor([3])] * 2)
     plain = model.loss(images, targets)
     torch.testing.assert_close(torch.compile(model.loss)(images, targets), plain)
+
+
+def test_a_classifiers_backbone_is_one_graph_and_its_run_is_the_plain_run(tmp_path, compiler):
+    pytest.importorskip('mmpretrain')
+    files = dict.fromkeys(f'{name}/{index}.png' for name in 'ab' for index in range(10))
+    data = write_files(tmp_path / 'data', files)
+    small = {'model.backbone.arch': dict(NANO['arch'], _delete_=True)}
+    train = partial(mmhybrid.train, 'cirnet-small_cifar10', data, epochs=1, batch_size=8)
+    plain = train(tmp_path / 'plain', cfg_options=small)
+    tuned = train(tmp_path / 'tuned', cfg_options=small | FORCED)
+    assert (len(compiler.graphs), compiler.calls) == (1, 1 + 2)
+    torch.testing.assert_close(weights(tuned), weights(plain))
 
 
 class HostReads(TorchDispatchMode):

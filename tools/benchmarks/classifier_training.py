@@ -27,7 +27,7 @@ def main() -> None:
         if 'data_root' in part:
             part.data_root = str(Path(part.data_root).absolute())
     peer = settings.load_config(cfg)
-    del peer.runner_type
+    peer.pop('runner_type')
     peer.default_hooks, peer.train_cfg.val_interval = {}, 1
     peer.train_dataloader.num_workers = cores()
     counts = arguments.batch_size, arguments.every

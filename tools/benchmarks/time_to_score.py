@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import trainers
 from mmengine import Config
+from timing import hardware
 
 import mmhybrid
 from mmhybrid.core.annotations import open_folder
 from mmhybrid.core.metrics import Truth, score_detections
 from mmhybrid.core.postprocess import Detections
 from mmhybrid.engine.results import epoch_checkpoints
+from mmhybrid.evaluation.tables import table
 
 
 def peer(arguments: Namespace, classes: list[str], scratch: Path) -> tuple[float, float]:
@@ -40,17 +42,18 @@ def race(cfg: Config, arguments: Namespace, scratch: Path) -> None:
     """Both plan the same number of epochs, and save their averaged weights after each."""
     classes = list(cfg.train_dataloader.dataset.metainfo.classes)
     seconds, target = peer(arguments, classes, scratch)
-    print(f'Ultralytics: AP50 {target:.4f} after {arguments.epochs} epochs, in {seconds:.0f} s')
     cfg.train_cfg.max_epochs, cfg.work_dir = arguments.epochs, str(scratch / 'race')
     cfg.default_hooks.checkpoint.update(interval=1, max_keep_ckpts=-1, save_optimizer=False)
     command = trainers.stock_train(cfg, scratch / 'race.py', arguments.batch_size, 10**9)
     began = time.time()
     trainers.finish(command, scratch)
-    reached = False
+    rows = [(f'Ultralytics, epoch {arguments.epochs}', target, seconds)]
     for path in epoch_checkpoints(scratch / 'race'):
-        taken, score = path.stat().st_mtime - began, mmhybrid.test(path, arguments.data).value
-        remark = f'  <- {taken / seconds:.2f} of its time' * (score >= target and not reached)
-        print(f'ours, {path.stem}: AP50 {score:.4f} in {taken:.0f} s{remark}', flush=True)
-        reached |= score >= target
-    if not reached:
-        print('We did not reach its score.')
+        name = f'ours, epoch {path.stem.removeprefix("epoch_")}'
+        rows.append((name, mmhybrid.test(path, arguments.data).value, path.stat().st_mtime - began))
+    first = next((index for index, row in enumerate(rows) if index and row[1] >= target), 0)
+    shown = [rows[index] for index in sorted({0, first, len(rows) - 1})]
+    cells = [(name, f'{ap:.4f}', f'{s:.0f}', f'{s / seconds:.2f}') for name, ap, s in shown]
+    print(hardware(), table(('', 'AP50', 'seconds', 'share of its time'), *cells), sep='\n')
+    print('Ours by epoch:', *(f'{score:.4f}' for _, score, _ in rows[1:]))
+    print(f'We first reach its score at epoch {first}.' if first else 'We never reach its score.')
