@@ -88,7 +88,8 @@ def test_the_readmes_commands_and_snippet_run(run, shapes, shared_data):
     commands = [
         shlex.split(line, comments=True) for line in re.findall('^mmhybrid (.*)', section, re.M)
     ]
-    assert [command[0] for command in commands] == ['data', 'train', 'test', 'export', 'predict']
+    names = ['predict', 'data', 'train', 'test', 'export', 'predict']
+    assert [command[0] for command in commands] == names
     for command in commands:
         run(*command, *(['--epochs=1', '--size=64'] if command[0] == 'train' else []))
     exec(re.search(r'```python\n(.*?)```', section, re.S)[1], scope := {})
