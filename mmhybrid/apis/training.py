@@ -1,5 +1,6 @@
 """Training, through MMEngine's runner."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -83,6 +84,8 @@ def train(
         except (TypeError, KeyError, AssertionError) as error:
             raise InputError(f'the config cannot be built: {error!r}') from error
         runner.train()
+    del runner
+    gc.collect()  # A runner is a cycle, whose images would crowd out the next run's.
     return Path(cfg.work_dir, results.FINAL)
 
 

@@ -11,9 +11,8 @@ from torch import Tensor
 from .render import Layout, render
 
 ATTEMPTS = 10  # As in RandomResizedCrop.
-OVERSIZE = (
-    1.5  # Images that are cropped and resized are stored at this multiple of the crop's side.
-)
+# Images that are cropped and resized are stored at this multiple of the crop's side.
+OVERSIZE = 1.5
 _OPTIONS = dict(
     LoadImageFromFile=set(),
     Resize={'scale'},
@@ -77,9 +76,8 @@ class BatchCrops:
         source = torch.arange(len(images), device=images.device)[:, None]
         layout = Layout(source, torch.zeros_like(origin), torch.ones_like(origin), origin, extent)
         side = self.crop.crop_size
-        return render(images, layout, (side, side))[0].mT.unflatten(
-            2, (side, side)
-        )  # Black around.
+        pixels, _ = render(images, layout, (side, side))  # Black around the image.
+        return pixels.mT.unflatten(2, (side, side))
 
 
 def _side(size: Any) -> int | None:

@@ -51,8 +51,9 @@ class CompiledStep:
 
     def remove(self) -> None:
         self.graphs = False
-        for owner, name in self.parts:
-            vars(owner).pop(name, None)
+        if any([vars(owner).pop(name, None) for owner, name in self.parts]):
+            # The graphs hold memory, and a study's later runs would hit the limit on recompiling.
+            torch.compiler.reset()
 
     def install(self, batch: Any, graphs: bool, options: dict[str, Any]) -> None:
         """Compile, and raise unless the result agrees with the plain step on ``batch``.

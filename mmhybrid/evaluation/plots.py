@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from mmhybrid.core.files import write_bytes
 from mmhybrid.core.metrics import DetectionScores
@@ -47,6 +47,8 @@ def plot_history(
             points = [(row['epoch'], row[name]) for row in history if name in row]
             (scores if name == score else losses).plot(*zip(*points), '.-', label=name)
     losses.set(title='Training loss', yscale='log')
+    losses.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter='{x:g}')
+    losses.minorticks_off()
     scores.set(title=title, ylim=(0, None))
     for axes in (losses, scores):
         epoch_axes(axes)

@@ -72,6 +72,14 @@ def test_a_whole_run_takes_two_unbroken_graphs_and_stays_the_plain_run(tmp_path,
     assert second == pytest.approx(first, rel=1e-4)
 
 
+def test_an_earlier_run_does_not_use_up_the_next_ones_compilations(tmp_path, shapes, compiler):
+    with torch._dynamo.config.patch(cache_size_limit=1):
+        for fusion in ('cat', 'a-cat'):
+            options = {'model.neck.fusion': fusion, 'train_cfg.max_epochs': 1}
+            assert 'Going on without' not in train(tmp_path, shapes, fusion, FORCED | options)[1]
+    assert len(compiler.graphs) == 4
+
+
 @pytest.mark.parametrize('fault', ['loss', 'gradient', 'error'])
 def test_a_step_that_is_wrong_or_fails_is_dropped_without_a_trace(
     tmp_path, shapes, compiler, fault

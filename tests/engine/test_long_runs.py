@@ -1,6 +1,7 @@
 """Interruptions, full disks, several processes and hostile checkpoints."""
 
 import errno
+import gc
 import json
 import os
 import signal
@@ -16,6 +17,7 @@ from support import logged_scores, python, small_config, stock, weights
 
 import mmhybrid
 from mmhybrid import InputError
+from mmhybrid.data.store import ImageStore
 from mmhybrid.engine import model_file
 from mmhybrid.engine.hooks import ConsoleHook
 
@@ -34,6 +36,16 @@ def assert_same_run(folder, other):
     torch.testing.assert_close(
         *(weights(Path(f, 'final.pth')) for f in (folder, other)), rtol=0, atol=0
     )
+
+
+def test_a_finished_run_gives_its_images_back(unbroken, tmp_path):
+    def stores():
+        return sum(type(thing) is ImageStore for thing in gc.get_objects())
+
+    gc.collect()
+    before = stores()
+    mmhybrid.train(unbroken[0], work_dir=tmp_path, epochs=1)
+    assert stores() == before
 
 
 def test_a_seed_decides_the_result(unbroken, tmp_path):

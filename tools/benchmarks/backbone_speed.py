@@ -20,8 +20,6 @@ from mmhybrid.core.files import write_json
 from mmhybrid.core.zoo import find_config
 from mmhybrid.engine.hardware import keep_freed_memory
 
-SIZE = 224
-TRAINING_BATCH = 4
 ROUNDS = 3
 MODELS_TO_TIME = (
     *('cirnet-small_mini-imagenet', 'timm/mobilenetv2_050', 'timm/ghostnet_100'),
@@ -39,31 +37,33 @@ def build(name: str) -> nn.Module:
     return MODELS.build(cfg.model)
 
 
-def time_once(model: nn.Module) -> tuple[float, float]:
+def time_once(model: nn.Module, batch: torch.Tensor) -> tuple[float, float]:
     """The seconds to infer one image, and for a forward and backward pass of each image."""
-    batch = torch.randn(TRAINING_BATCH, 3, SIZE, SIZE).to(memory_format=torch.channels_last)
     settings: dict[str, Any] = dict(warmup=1, clock=time.process_time)
     model.eval()
     with torch.no_grad():
         inference = latency(lambda: model(batch[:1]), repeats=5, **settings)
     model.train()
     step = latency(lambda: model(batch).square().mean().backward(), repeats=1, **settings)
-    return inference, step / TRAINING_BATCH
+    return inference, step / len(batch)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--out', type=Path, default=Path('docs/results/backbone_speed.json'))
+    parser.add_argument('--size', type=int, default=224)
+    parser.add_argument('--batch-size', type=int, default=4, help='for training')
     args = parser.parse_args()
     keep_freed_memory()
     init_default_scope('mmpretrain')
     layout: dict[str, Any] = dict(memory_format=torch.channels_last)
     models = {name: build(name).to(**layout) for name in MODELS_TO_TIME}
-    rounds = torch.tensor([[time_once(model) for model in models.values()] for _ in range(ROUNDS)])
+    batch = torch.randn(args.batch_size, 3, args.size, args.size).to(**layout)
+    rounds = torch.tensor([[time_once(m, batch) for m in models.values()] for _ in range(ROUNDS)])
     results = {
         name: dict(
             parameters=count_parameters(model),
-            macs=count_macs(model, torch.zeros(1, 3, SIZE, SIZE)),
+            macs=count_macs(model, batch[:1]),
             inference_ms=1000 * inference,
             training_images_per_second=1 / training,
         )

@@ -21,7 +21,7 @@ from mmhybrid.evaluation.tables import table
 def peer(arguments: Namespace, classes: list[str], scratch: Path) -> tuple[float, float]:
     """Its seconds to its last weights, and their score under the better of two NMS thresholds."""
     python, size, began = arguments.ultralytics, arguments.size, time.time()
-    counts = arguments.batch_size, 10**9, arguments.epochs
+    counts = arguments.batch_size, 10**9, arguments.epochs, arguments.nbs
     trainers.finish(trainers.ultralytics(python, 'train', size, *counts), scratch)
     seconds = float((scratch / 'saved').read_text()) - began
     records = open_folder(arguments.data).read('testing')[0]

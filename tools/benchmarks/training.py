@@ -81,6 +81,7 @@ def main() -> None:
     parser.add_argument('--every', type=int, default=40 if on_gpu else 1, help='steps a mark')
     parser.add_argument('--marks', type=int, default=10, help='0 skips the steady speeds')
     parser.add_argument('--epochs', type=int, help="also race to Ultralytics' score after so many")
+    parser.add_argument('--nbs', type=int, default=64, help='its images to an update, in the race')
     arguments = parser.parse_args()
     if arguments.epochs and not arguments.ultralytics:
         parser.error('--epochs needs --ultralytics')

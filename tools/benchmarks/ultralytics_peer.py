@@ -11,7 +11,7 @@ import torch
 from ultralytics import YOLO
 
 
-def train(size: int, batch: int, every: int, epochs: int) -> None:
+def train(size: int, batch: int, every: int, epochs: int, nbs: int = 64) -> None:
     steps = 0
 
     def mark(trainer: Any) -> None:
@@ -29,6 +29,7 @@ def train(size: int, batch: int, every: int, epochs: int) -> None:
         imgsz=size,
         batch=batch,
         epochs=epochs,
+        nbs=nbs,
         cache='ram',
         deterministic=False,
         val=False,
