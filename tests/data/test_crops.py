@@ -132,7 +132,8 @@ def test_a_stored_batch_gives_the_loss_of_the_stock_one(colours, mixup, monkeypa
 
 def test_a_classifier_learns_on_the_fast_path_by_default(colours, tmp_path):
     arch = dict(stem=8, widths=(12, 16, 20, 24), depths=(1,) * 4, _delete_=True)
-    options = {'model.backbone.arch': arch}
+    # The recipe's rate is for batches of 128. At 8 it diverges for some seeds.
+    options = {'model.backbone.arch': arch, 'optim_wrapper.optimizer.lr': 0.01}
     run = tmp_path / 'run'
     mmhybrid.train(
         'cirnet-small_cifar10', colours, run, epochs=8, batch_size=8, cfg_options=options
