@@ -59,8 +59,8 @@ class BatchAugment(nn.Module):
         mixes = mosaic is not False
         layout = self._layout(len(images), 4 if mixes and self.mosaic else 1, mosaic)
         pixels, inside = render(images, layout, size)
-        pixels = torch.where(inside, (pixels @ self._colours(len(images))).clamp_(0, 255), GREY)
-        output = pixels.unflatten(1, (size[1], size[0])).permute(0, 3, 1, 2)
+        coloured = (self._colours(len(images)) @ pixels.flatten(2)).view_as(pixels)
+        output = torch.where(inside, coloured.clamp_(0, 255), GREY)
         targets = self._move(targets, layout, (images.shape[2], images.shape[1]), size)
         return self._blend(output, targets, mosaic) if mixes and self.mixup else (output, targets)
 
@@ -92,13 +92,13 @@ class BatchAugment(nn.Module):
         return Layout(source, low, high, origin + flipped * extent, extent * (1 - 2 * flipped))
 
     def _colours(self, batch: int) -> Tensor:
-        """(B, 3, 3) matrices for rows of BGR. Hue and saturation turn and scale YIQ's I and Q."""
+        """(B, 3, 3) matrices on BGR. Hue and saturation turn and scale YIQ's I and Q."""
         angle = self._uniform(-self.hue, self.hue, batch) * 2 * math.pi
         saturation = self.saturation ** self._uniform(-1, 1, batch)
         cos, sin, zero = saturation * angle.cos(), saturation * angle.sin(), angle * 0
         turn = torch.stack([zero + 1, zero, zero, zero, cos, -sin, zero, sin, cos], 1)
         exposure = self.exposure ** self._uniform(-1, 1, batch, 1, 1)
-        return (exposure * self.from_yiq @ turn.view(batch, 3, 3) @ self.to_yiq).mT
+        return exposure * self.from_yiq @ turn.view(batch, 3, 3) @ self.to_yiq
 
     def _move(
         self, targets: Targets, layout: Layout, stored: tuple[int, int], size: tuple[int, int]

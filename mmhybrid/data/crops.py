@@ -76,8 +76,7 @@ class BatchCrops:
         source = torch.arange(len(images), device=images.device)[:, None]
         layout = Layout(source, torch.zeros_like(origin), torch.ones_like(origin), origin, extent)
         side = self.crop.crop_size
-        pixels, _ = render(images, layout, (side, side))  # Black around the image.
-        return pixels.mT.unflatten(2, (side, side))
+        return render(images, layout, (side, side))[0]  # Black around the image.
 
 
 def _side(size: Any) -> int | None:

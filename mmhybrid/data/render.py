@@ -25,7 +25,10 @@ class Layout(NamedTuple):
 
 
 def render(images: Tensor, layout: Layout, size: tuple[int, int]) -> tuple[Tensor, Tensor]:
-    """Each output pixel's colour (B, h * w, 3), and whether it shows an image (B, h * w, 1)."""
+    """Each output pixel's colour (B, 3, h, w), and whether it shows an image (B, 1, h, w).
+
+    The channels are planes: a CPU does not vectorise along a last axis of three.
+    """
     batch, height, width, _ = images.shape
     lines, beyond = [], []
     for axis, (side, stored) in enumerate(zip(size, (width, height))):
@@ -47,4 +50,4 @@ def render(images: Tensor, layout: Layout, size: tuple[int, int]) -> tuple[Tenso
     x, y = by_tile(lines[0][:, :, None, :]), by_tile(lines[1][:, :, :, None])
     column = images.flatten(0, 1).permute(2, 0, 1).float().expand(batch, -1, -1, -1)
     pixels = F.grid_sample(column, torch.stack([x, y], -1), align_corners=False)
-    return pixels.flatten(2).mT, (torch.maximum(x, y) < 2).view(batch, -1, 1)
+    return pixels, (torch.maximum(x, y) < 2)[:, None]
