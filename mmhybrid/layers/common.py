@@ -6,6 +6,7 @@ import torch
 from mmcv.cnn import ConvModule, build_norm_layer
 from torch import Tensor, nn
 
+from .depthwise import DepthwiseConv2d
 from .winograd import WinogradConv2d
 
 NormCfg = dict[str, Any] | None
@@ -26,6 +27,7 @@ def conv_norm(
     norm_cfg: NormCfg = None,
 ) -> ConvModule:
     """A convolution padded to ``ceil(size / stride)``, BN, and the activation named by ``act``."""
+    dense = WinogradConv2d if (kernel_size, stride, groups) == (3, 1, 1) else nn.Conv2d
     return ConvModule(
         in_channels,
         out_channels,
@@ -33,15 +35,16 @@ def conv_norm(
         stride,
         padding=kernel_size // 2,
         groups=groups,
-        conv_cfg=dict(type=WinogradConv2d) if (kernel_size, stride, groups) == (3, 1, 1) else None,
+        conv_cfg=dict(type=DepthwiseConv2d if groups == in_channels > 1 else dense),
         norm_cfg=norm_cfg or dict(type='BN'),
         act_cfg=dict(type=act) if act else None,
     )
 
 
 def depthwise(channels: int, kernel_size: int = 3, stride: int = 1, bias: bool = True) -> nn.Conv2d:
-    padding = kernel_size // 2
-    return nn.Conv2d(channels, channels, kernel_size, stride, padding, groups=channels, bias=bias)
+    return DepthwiseConv2d(
+        channels, channels, kernel_size, stride, kernel_size // 2, groups=channels, bias=bias
+    )
 
 
 def global_average(x: Tensor) -> Tensor:
