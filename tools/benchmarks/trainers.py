@@ -94,13 +94,22 @@ def watch(command: Command, marks: int, scratch: Path) -> Watched:
     sys.exit(f'{command[:3]} failed: {line}')
 
 
-def compare(jobs: dict[str, Command], images: int, marks: int, scratch: Path) -> None:
-    """Print each trainer's speed. There are ``images`` between marks, and two marks to warm up."""
-    runs = {name: watch(job, marks, scratch) for name, job in jobs.items()}
-    speeds = {name: images / np.median(np.diff(run.times[1:])) for name, run in runs.items()}
+def compare(
+    jobs: dict[str, Command], images: int, marks: int, scratch: Path, rounds: int = 1
+) -> None:
+    """Print each trainer's speed. There are ``images`` between marks, and two marks to warm up.
+
+    The trainers take turns ``rounds`` times, so that a drift in the machine's speed falls on all.
+    """
+    turns = [[watch(job, marks, scratch) for job in jobs.values()] for _ in range(rounds)]
+    figures = {}
+    for name, runs in zip(jobs, zip(*turns)):
+        times, *memory = map(np.array, zip(*runs))
+        speed = images / np.median(np.diff(times[:, 1:]))
+        figures[name] = speed, np.median(times[:, 0]), *np.max(memory, 1) / 2**30
     rows = []
-    for name, (times, *memory) in runs.items():
-        values = speeds[name], speeds['ours, train.py'] / speeds[name], times[0]
-        rows.append((name, *(f'{value:.2f}' for value in (*values, *np.divide(memory, 2**30)))))
+    for name, (speed, *rest) in figures.items():
+        values = speed, figures['ours, train.py'][0] / speed, *rest
+        rows.append((name, *(f'{value:.2f}' for value in values)))
     print(f'{hardware()}; {describe_device()}')
     print(table(('', 'images/s', 'ours over it', 'first mark, s', 'host GiB', 'GPU GiB'), *rows))

@@ -80,6 +80,7 @@ def main() -> None:
     parser.add_argument('--batch-size', type=int, default=64 if on_gpu else 16)
     parser.add_argument('--every', type=int, default=40 if on_gpu else 1, help='steps a mark')
     parser.add_argument('--marks', type=int, default=10, help='0 skips the steady speeds')
+    parser.add_argument('--rounds', type=int, default=1, help='turns that each trainer takes')
     parser.add_argument('--epochs', type=int, help="also race to Ultralytics' score after so many")
     parser.add_argument('--nbs', type=int, default=64, help='its images to an update, in the race')
     arguments = parser.parse_args()
@@ -90,7 +91,8 @@ def main() -> None:
         scratch, count = Path(folder), None if arguments.epochs else between * (arguments.marks + 1)
         trainers.copy_as_yolo(arguments.data, scratch / 'data', count)
         if arguments.marks:
-            trainers.compare(commands(arguments, scratch), between, arguments.marks, scratch)
+            jobs = commands(arguments, scratch)
+            trainers.compare(jobs, between, arguments.marks, scratch, arguments.rounds)
         if arguments.epochs:
             race(configured(CONFIG, arguments.size, scratch), arguments, scratch)
 
