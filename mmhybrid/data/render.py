@@ -41,13 +41,15 @@ def render(images: Tensor, layout: Layout, size: tuple[int, int]) -> tuple[Tenso
         beyond.append(at > layout.high[:, 0, axis, None])
     right, below = beyond[0][:, None, :], beyond[1][:, :, None]
 
-    def by_tile(values: Tensor) -> Tensor:
+    def by_tile(values: Tensor, along: Tensor, across: Tensor, order: tuple[int, ...]) -> Tensor:
+        """Chooses along the values' own axis first, so that only the last step is image-sized."""
         if values.shape[1] == 1:
             return values[:, 0].expand(batch, size[1], size[0])
-        top, bottom = (torch.where(right, values[:, tile + 1], values[:, tile]) for tile in (0, 2))
-        return torch.where(below, bottom, top)
+        a, b, c, d = (values[:, tile] for tile in order)
+        return torch.where(across, torch.where(along, d, c), torch.where(along, b, a))
 
-    x, y = by_tile(lines[0][:, :, None, :]), by_tile(lines[1][:, :, :, None])
+    x = by_tile(lines[0][:, :, None, :], right, below, (0, 1, 2, 3))
+    y = by_tile(lines[1][:, :, :, None], below, right, (0, 2, 1, 3))
     column = images.flatten(0, 1).permute(2, 0, 1).float().expand(batch, -1, -1, -1)
     pixels = F.grid_sample(column, torch.stack([x, y], -1), align_corners=False)
     return pixels, (torch.maximum(x, y) < 2)[:, None]

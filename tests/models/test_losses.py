@@ -12,6 +12,7 @@ from torchvision import ops
 from mmhybrid.data.augment import BatchAugment
 from mmhybrid.data.batches import IGNORED, Targets
 from mmhybrid.models.heads import YOLOHead
+from mmhybrid.models.heads.losses import _Assigned
 
 ANCHORS = [[(10, 14), (23, 27), (37, 30)], [(40, 60), (70, 45), (90, 90)]]
 STRIDES, WIDTH, HEIGHT, CLASSES = (16, 32), 96, 64, 3
@@ -121,6 +122,14 @@ def test_the_batched_loss_and_its_gradient_equal_a_loop(loss, scale_xy, loop, se
     torch.testing.assert_close(batched, plain, rtol=1e-4, atol=0)
     gradients = [torch.autograd.grad(value, maps) for value in (batched, plain)]
     torch.testing.assert_close(*gradients, rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize('logit', [-1e4, -100, -12, -0.3, 0, 0.3, 12, 100, 1e4])
+def test_the_class_loss_is_torchs_bce_at_zero_and_far_from_it(logit):
+    logits = torch.full((1, 1, 2), float(logit), requires_grad=True)
+    both = _Assigned(None, torch.tensor([[1]])).class_loss(logits), bce(logits, [0, 1])
+    ours, plain = ((loss, *torch.autograd.grad(loss, logits)) for loss in both)
+    torch.testing.assert_close(ours, plain, atol=1e-6, rtol=1e-6)
 
 
 @pytest.mark.parametrize(('loss', 'scale_xy', 'loop'), RECIPES)

@@ -63,7 +63,10 @@ class _Assigned(NamedTuple):
     def class_loss(self, logits: Tensor) -> Tensor:
         classes = torch.arange(logits.shape[-1], device=logits.device)
         one_hot = (self.labels[..., None] == classes).to(logits.dtype)
-        return (_bce(logits, one_hot).sum(-1) * (self.labels >= 0)).sum()
+        # BCE without torch's log1p, which takes a CPU twelve times as long as log.
+        size = logits.abs()
+        losses = (logits + size) / 2 - logits * one_hot - size.sigmoid().log()
+        return (losses.sum(-1) * (self.labels >= 0)).sum()
 
 
 @MODELS.register_module()
