@@ -1,7 +1,5 @@
 """The ``mmhybrid`` command. Each command imports its work when it runs, so --help is quick."""
 
-import atexit
-import gc
 import os
 import sys
 from io import TextIOWrapper
@@ -32,7 +30,6 @@ def _spread(arguments: list[str]) -> list[str]:
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # A name may have letters that the console lacks.
         sys.stdout.reconfigure(errors='backslashreplace')
-    atexit.register(gc.freeze)  # Collecting the hosts' modules would add a second to the exit.
     try:
         app(_spread(sys.argv[1:] if arguments is None else arguments), prog_name='mmhybrid')
     except Exception as error:
