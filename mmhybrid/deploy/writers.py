@@ -66,9 +66,14 @@ def write_ncnn(network: Network, card: Card, path: Path) -> None:
     description, weights = ncnn_files(path)
     with TemporaryDirectory() as scratch, warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter('ignore')
-        torch.jit.trace(network, example, check_trace=False).save(f'{scratch}/model.pt')
+        if hasattr(torch.jit, 'trace'):  # Only from a trace does pnnx fuse attention.
+            source = Path(scratch, 'model.pt')
+            torch.jit.trace(network, example, check_trace=False).save(str(source))
+        else:  # As in torch 2.16.
+            source = Path(scratch, 'model.onnx')
+            source.write_bytes(onnx_graph.trace(network, card).SerializeToString())
         shape = ','.join(map(str, example.shape))
-        command = [converter, 'model.pt', f'inputshape=[{shape}]', 'fp16=0']
+        command = [converter, source.name, f'inputshape=[{shape}]', 'fp16=0']
         result = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
         if result.returncode:
             raise InputError(f'pnnx cannot convert this model: {result.stderr[-300:]}')

@@ -134,6 +134,15 @@ def test_a_classifier_exports_to_the_other_formats(name, format, tmp_path):
     np.testing.assert_allclose(have.scores, want.scores, atol=1e-3)
 
 
+def test_ncnn_needs_no_torch_jit_trace(tmp_path, monkeypatch):
+    need('ncnn')
+    monkeypatch.delattr(torch.jit, 'trace', raising=False)
+    checkpoint = random_checkpoint('fusenet-t_in1k', tmp_path / 'm.pth')
+    path = mmhybrid.export(checkpoint, tmp_path / 'out', 'ncnn', size=64).path
+    want, have = (mmhybrid.load(file, size=64)(sample_images(1)[0]) for file in (checkpoint, path))
+    np.testing.assert_allclose(have.scores, want.scores, atol=1e-3)
+
+
 def test_a_mismatch_is_an_error_and_keeps_the_earlier_export(run, trained, monkeypatch):
     need('onnx')
     run('export', trained / 'final.pth', '-o', 'm.onnx')

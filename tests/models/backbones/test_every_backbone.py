@@ -148,6 +148,7 @@ def test_options_reach_every_layer(name):
     ],
     ids=lambda config: config['type'],
 )
+@pytest.mark.skipif(not hasattr(torch.jit, 'trace'), reason='this torch has no torch.jit.trace')
 def test_a_trace_and_both_layouts_give_the_same_maps(config):
     backbone = seeded_build(config).eval()
     traced = torch.jit.trace(backbone, torch.randn(1, 3, 36, 44), check_trace=False)
