@@ -21,7 +21,7 @@ def describe_device() -> str:
     kind = choose_device().type
     threads = torch.get_num_threads()
     name = torch.cuda.get_device_name() if kind == 'cuda' else f'CPU, {threads} threads'
-    return f'{name}, trains in {"bf16" if has_fast_bf16(kind) else "fp32"}'
+    return f'{name}, our detector trains in {"bf16" if has_fast_bf16(kind) else "fp32"}'
 
 
 def has_fast_bf16(device: str) -> bool:
